@@ -1,0 +1,1 @@
+//! Proofmark's raw OpenGL and OpenGL ES backends.

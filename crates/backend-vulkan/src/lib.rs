@@ -1,0 +1,1 @@
+//! Proofmark's raw Vulkan backend.

@@ -1,0 +1,1 @@
+//! Proofmark's wgpu backends.

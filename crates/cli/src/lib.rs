@@ -1,0 +1,1 @@
+//! A GPU benchmark and conformance harness for wgpu, OpenGL and Vulkan.

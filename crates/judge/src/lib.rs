@@ -1,0 +1,1 @@
+//! Judges images against Proofmark's envelope and explains failures.

@@ -1,0 +1,1 @@
+//! Proofmark's CPU reference: the nominal image and the envelope.

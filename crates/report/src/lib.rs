@@ -1,0 +1,1 @@
+//! Terminal, HTML and JUnit reports from saved Proofmark results.

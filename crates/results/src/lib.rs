@@ -1,0 +1,1 @@
+//! Proofmark's versioned records, CSV files and statistics.

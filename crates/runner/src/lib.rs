@@ -1,0 +1,1 @@
+//! Plans Proofmark runs, supervises workers and times frames.

@@ -1,0 +1,55 @@
+//! Proofmark's vocabulary: scenes, frames, backends and their validation.
+//!
+//! A [`Scene`] returns plain data: [`Resources`] once, then a [`Frame`] for any frame index.
+//! [`ValidResources`] and [`ValidFrame`] are that data after the one validation pass, and are all
+//! that a [`Backend`] accepts, so no backend checks an index or an offset itself.
+//!
+//! Names and conventions are WebGPU's: depth runs from 0 to 1 and row 0 is the top row.
+
+mod backend;
+mod frame;
+mod image;
+pub mod limits;
+mod pipeline;
+mod resources;
+mod validate;
+
+pub use backend::*;
+pub use frame::*;
+pub use image::*;
+pub use pipeline::*;
+pub use resources::*;
+pub use validate::{Command, InvalidScene, ValidFrame, ValidResources};
+
+/// Frames per second of scene time. Animation never depends on the wall clock.
+pub const FRAME_RATE: u32 = 60;
+
+/// Which frame of a scene is wanted.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Moment {
+    /// The frame's index, from 0.
+    pub frame: u32,
+}
+
+impl Moment {
+    /// The moment of frame `frame`.
+    pub fn at(frame: u32) -> Self {
+        Self { frame }
+    }
+
+    /// Scene time, at a fixed step of 1/[`FRAME_RATE`] s.
+    pub fn seconds(&self) -> f64 {
+        f64::from(self.frame) / f64::from(FRAME_RATE)
+    }
+}
+
+/// Something to draw. Both methods must be pure: every worker process builds the scene for itself,
+/// and all must arrive at the same bytes.
+pub trait Scene: Send + Sync {
+    /// What is created once, before the first frame.
+    fn resources(&self) -> Resources;
+
+    /// The uploads and passes of one frame.
+    fn frame(&self, moment: &Moment) -> Frame;
+}

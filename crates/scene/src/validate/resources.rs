@@ -1,0 +1,150 @@
+//! Rules for buffers, textures and bind groups.
+
+use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use proofmark_shader::Shader;
+
+use super::{InvalidScene, lookup, pipeline};
+use crate::limits::{MAX_BUFFER_BYTES, MAX_SIDE, MAX_UNIFORM_BYTES};
+use crate::*;
+
+/// [`Resources`] that keep every rule, with their shaders parsed.
+#[derive(Debug)]
+pub struct ValidResources {
+    resources: Resources,
+    parsed: Vec<Shader>,
+    pub(super) identity: u64,
+}
+
+impl ValidResources {
+    /// Checks `resources`.
+    pub fn new(resources: Resources) -> Result<Self, InvalidScene> {
+        static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(0);
+        let Output { size, samples, .. } = resources.output;
+        check_size(size).map_err(|e| e.within("the output"))?;
+        ensure!(matches!(samples, 1 | 4), "the output has {samples} samples, not 1 or 4");
+        for buffer in &resources.buffers {
+            check_buffer(buffer)
+                .map_err(|e| e.within(format_args!("buffer `{}`", buffer.label)))?;
+        }
+        for texture in &resources.textures {
+            check_texture(texture)
+                .map_err(|e| e.within(format_args!("texture `{}`", texture.label)))?;
+        }
+        for (index, layout) in resources.layouts.iter().enumerate() {
+            check_layout(layout).map_err(|e| e.within(format_args!("layout {index}")))?;
+        }
+        for (index, group) in resources.bind_groups.iter().enumerate() {
+            check_group(&resources, group)
+                .map_err(|e| e.within(format_args!("bind group {index}")))?;
+        }
+        let parse = |shader: &ShaderSource| Shader::parse(&shader.name, &shader.wgsl);
+        let parsed = resources.shaders.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        for pipeline in &resources.pipelines {
+            pipeline::check(&resources, &parsed, pipeline)
+                .map_err(|e| e.within(format_args!("pipeline `{}`", pipeline.label)))?;
+        }
+        Ok(Self { resources, parsed, identity: NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed) })
+    }
+
+    /// A parsed shader.
+    pub fn shader(&self, id: ShaderId) -> &Shader {
+        &self.parsed[id.index()]
+    }
+
+    /// The size, format and samples of a pass's target.
+    pub fn attachment(&self, target: Target) -> Output {
+        match target {
+            Target::Output => self.output,
+            Target::Texture { texture, .. } => {
+                Output { size: self[texture].size, format: self[texture].format, samples: 1 }
+            }
+        }
+    }
+}
+
+impl Deref for ValidResources {
+    type Target = Resources;
+
+    fn deref(&self) -> &Resources {
+        &self.resources
+    }
+}
+
+fn check_size(size: Size) -> Result<(), InvalidScene> {
+    ensure!(
+        size.is_within_limits(),
+        "its size is {size}, but each side must be from 1 to {MAX_SIDE}"
+    );
+    Ok(())
+}
+
+fn check_buffer(buffer: &Buffer) -> Result<(), InvalidScene> {
+    let bytes = buffer.bytes();
+    ensure!(bytes > 0 && bytes.is_multiple_of(4), "{bytes} bytes is not a positive multiple of 4");
+    ensure!(bytes <= MAX_BUFFER_BYTES, "{bytes} bytes is past the limit of {MAX_BUFFER_BYTES}");
+    let per_frame = matches!(buffer.contents, BufferContents::PerFrame { .. });
+    ensure!(!(per_frame && matches!(buffer.usage, BufferUsage::Index(_))), "indices must be fixed");
+    Ok(())
+}
+
+fn check_texture(texture: &Texture) -> Result<(), InvalidScene> {
+    let size = texture.size;
+    check_size(size)?;
+    ensure!(
+        texture.dimension == Dimension::D2 || size.width == size.height,
+        "a cube must be square"
+    );
+    let TextureContents::Fixed(layers) = &texture.contents else { return Ok(()) };
+    let (wanted, levels) = (texture.dimension.layers() as usize, texture.levels());
+    ensure!(layers.len() == wanted, "it has {} layers, not {wanted}", layers.len());
+    ensure!((1..=size.mip_levels()).contains(&levels), "{size} cannot have {levels} mip levels");
+    for layer in layers {
+        ensure!(layer.len() == levels as usize, "its layers differ in their number of levels");
+        for (level, image) in (0..).zip(layer) {
+            let wanted = size.mip(level);
+            let fits = image.size == wanted && image.pixels.len() == wanted.pixels();
+            ensure!(fits, "level {level} does not hold {wanted} texels");
+        }
+    }
+    Ok(())
+}
+
+fn check_layout(layout: &BindGroupLayout) -> Result<(), InvalidScene> {
+    ensure!(!layout.entries.is_empty(), "it has no entries");
+    let mut dynamic_ranges = 0;
+    for entry in &layout.entries {
+        if let BindingType::Uniform { bytes, dynamic } = *entry {
+            ensure!(
+                (1..=MAX_UNIFORM_BYTES).contains(&bytes) && bytes.is_multiple_of(16),
+                "a uniform range of {bytes} bytes is not a multiple of 16 up to {MAX_UNIFORM_BYTES}"
+            );
+            dynamic_ranges += u32::from(dynamic);
+        }
+    }
+    ensure!(dynamic_ranges <= 1, "more than one uniform range is dynamic");
+    Ok(())
+}
+
+fn check_group(resources: &Resources, group: &BindGroup) -> Result<(), InvalidScene> {
+    let layout = lookup(&resources.layouts, group.layout.index(), "layout")?;
+    ensure!(group.entries.len() == layout.entries.len(), "it and its layout differ in length");
+    for (index, (&binding, &wanted)) in group.entries.iter().zip(&layout.entries).enumerate() {
+        let fits = match (binding, wanted) {
+            (Binding::Uniform(id), BindingType::Uniform { bytes, .. }) => {
+                let buffer = lookup(&resources.buffers, id.index(), "buffer")?;
+                buffer.usage == BufferUsage::Uniform && buffer.bytes() >= bytes as usize
+            }
+            (Binding::Texture(id), BindingType::Texture(dimension)) => {
+                lookup(&resources.textures, id.index(), "texture")?.dimension == dimension
+            }
+            (Binding::Sampler(id), BindingType::Sampler) => {
+                lookup(&resources.samplers, id.index(), "sampler").map(|_| true)?
+            }
+            _ => false,
+        };
+        ensure!(fits, "entry {index} does not fit its layout, which asks for {wanted:?}");
+    }
+    Ok(())
+}

@@ -1,0 +1,116 @@
+//! From WGSL text to a validated naga module.
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+
+/// The longest shader accepted.
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+
+/// A programmable stage of the pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    /// Runs once per vertex.
+    Vertex,
+    /// Runs once per covered pixel.
+    Fragment,
+}
+
+impl From<Stage> for naga::ShaderStage {
+    fn from(stage: Stage) -> Self {
+        match stage {
+            Stage::Vertex => Self::Vertex,
+            Stage::Fragment => Self::Fragment,
+        }
+    }
+}
+
+/// Why a shader cannot be used.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ShaderError {
+    /// The text is not valid WGSL. Holds naga's diagnostic, with file and line.
+    #[error("{0}")]
+    Invalid(String),
+    /// The text is longer than [`MAX_SOURCE_BYTES`].
+    #[error("{0} is longer than the limit of {MAX_SOURCE_BYTES} bytes")]
+    TooLong(String),
+    /// No entry point has the name and stage asked for.
+    #[error("{shader} has no {stage:?} entry point named `{entry}`")]
+    NoEntryPoint {
+        /// The shader's name.
+        shader: String,
+        /// The stage asked for.
+        stage: Stage,
+        /// The name asked for.
+        entry: String,
+    },
+    /// Valid WGSL that Proofmark does not run.
+    #[error("{place}: {construct} is not supported")]
+    Unsupported {
+        /// `file:line`.
+        place: String,
+        /// What was found there.
+        construct: String,
+    },
+}
+
+/// A parsed and validated WGSL module.
+#[derive(Debug)]
+pub struct Shader {
+    name: String,
+    source: String,
+    module: naga::Module,
+    info: ModuleInfo,
+}
+
+impl Shader {
+    /// Parses and validates `source`. `name` stands for the file in messages.
+    pub fn parse(name: &str, source: &str) -> Result<Self, ShaderError> {
+        if source.len() > MAX_SOURCE_BYTES {
+            return Err(ShaderError::TooLong(name.into()));
+        }
+        let module = naga::front::wgsl::parse_str(source)
+            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(source, name)))?;
+        let info = Validator::new(ValidationFlags::all(), Capabilities::empty())
+            .validate(&module)
+            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(source, name)))?;
+        Ok(Self { name: name.into(), source: source.into(), module, info })
+    }
+
+    /// The name given to [`Shader::parse`].
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The WGSL text.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// naga's IR.
+    pub fn module(&self) -> &naga::Module {
+        &self.module
+    }
+
+    /// What naga's validator learned: expression types and the use of globals.
+    pub fn info(&self) -> &ModuleInfo {
+        &self.info
+    }
+
+    /// The position of an entry point in [`naga::Module::entry_points`].
+    pub fn entry_index(&self, stage: Stage, entry: &str) -> Result<usize, ShaderError> {
+        let entries = &self.module.entry_points;
+        entries.iter().position(|e| e.stage == stage.into() && e.name == entry).ok_or_else(|| {
+            ShaderError::NoEntryPoint { shader: self.name.clone(), stage, entry: entry.into() }
+        })
+    }
+
+    /// The line, counted from 1, on which `span` starts.
+    pub fn line(&self, span: naga::Span) -> u32 {
+        span.location(&self.source).line_number
+    }
+
+    /// The refusal of `construct`, found at `span`.
+    pub fn unsupported(&self, span: naga::Span, construct: impl Into<String>) -> ShaderError {
+        let place = format!("{}:{}", self.name, self.line(span));
+        ShaderError::Unsupported { place, construct: construct.into() }
+    }
+}

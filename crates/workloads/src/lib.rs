@@ -1,0 +1,1 @@
+//! Proofmark's built-in scenes and scene-file loaders.

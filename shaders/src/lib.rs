@@ -1,0 +1,1 @@
+//! The WGSL sources of Proofmark's built-in scenes.
