@@ -1,1 +1,15 @@
 //! Proofmark's built-in scenes and scene-file loaders.
+//!
+//! A [`Catalog`] turns a selector such as `balls:count=1000:draw=per-ball` into a scene.
+//!
+//! Every worker process builds its scene anew and must arrive at the same bytes on any machine. So
+//! transcendental functions come from `libm`, and random numbers from one fixed hash.
+
+mod assets;
+mod catalog;
+mod mips;
+pub mod obj;
+mod scenes;
+
+pub use catalog::*;
+pub use mips::mip_chain;

@@ -1,0 +1,133 @@
+//! The kinds of scene, and the selectors that name them.
+
+mod error;
+mod parameter;
+
+use proofmark_scene::{Output, Scene, Size};
+use serde::{Deserialize, Serialize};
+
+pub use error::{SelectError, UnknownName, nearest_name};
+pub use parameter::{Domain, Parameter, Value, Values};
+
+use crate::scenes;
+
+/// The most scenes that one selector's sweeps may stand for.
+pub const MAX_SWEEP: usize = 1000;
+
+/// What a run decides for all of its scenes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Setup {
+    /// The size of the output.
+    pub size: Size,
+    /// The source of everything random in a scene.
+    pub seed: u64,
+    /// Samples per pixel of the output.
+    pub samples: u32,
+}
+
+impl Setup {
+    /// Seed 0 and one sample per pixel.
+    pub fn new(size: Size) -> Self {
+        Self { size, seed: 0, samples: 1 }
+    }
+
+    /// The output that a scene should declare.
+    pub fn output(&self) -> Output {
+        Output { samples: self.samples, ..Output::new(self.size) }
+    }
+}
+
+/// Makes a scene from checked values.
+pub type BuildScene = fn(&Values, &Setup) -> Result<Box<dyn Scene>, SelectError>;
+
+/// A family of scenes.
+#[derive(Clone, Debug)]
+pub struct SceneKind {
+    /// The first part of its selectors.
+    pub name: &'static str,
+    /// One line on what it draws and stresses.
+    pub description: &'static str,
+    /// What a selector may set.
+    pub parameters: Vec<Parameter>,
+    /// Makes one of the family.
+    pub build: BuildScene,
+}
+
+/// The kinds that selectors can name.
+#[derive(Clone, Debug, Default)]
+pub struct Catalog {
+    kinds: Vec<SceneKind>,
+}
+
+impl Catalog {
+    /// Proofmark's own scenes.
+    pub fn builtin() -> Self {
+        Self { kinds: scenes::kinds() }
+    }
+
+    /// Adds `kind`, in place of any other of its name.
+    #[must_use]
+    pub fn with(mut self, kind: SceneKind) -> Self {
+        self.kinds.retain(|other| other.name != kind.name);
+        self.kinds.push(kind);
+        self
+    }
+
+    /// Every kind, in the order added.
+    pub fn kinds(&self) -> &[SceneKind] {
+        &self.kinds
+    }
+
+    /// What to run when no scene is named: each kind with its defaults.
+    pub fn default_selectors(&self) -> Vec<String> {
+        self.kinds.iter().map(|kind| kind.name.into()).collect()
+    }
+
+    /// The selectors of the single scenes that `selector` stands for, each checked but not built.
+    /// A sweep such as `balls:count=10,20` gives one for each combination of values.
+    pub fn expand(&self, selector: &str) -> Result<Vec<String>, SelectError> {
+        let (kind, settings) = self.split(selector)?;
+        if !selector.contains(',') {
+            Values::parse(kind, &settings)?;
+            return Ok(vec![selector.into()]);
+        }
+        let mut selectors = vec![kind.name.to_owned()];
+        for (key, list) in settings {
+            if selectors.len() * list.split(',').count() > MAX_SWEEP {
+                return Err(SelectError::SweepTooLarge);
+            }
+            let mut longer = Vec::new();
+            for start in &selectors {
+                longer.extend(list.split(',').map(|text| format!("{start}:{key}={}", text.trim())));
+            }
+            selectors = longer;
+        }
+        for selector in &selectors {
+            Values::parse(kind, &self.split(selector)?.1)?;
+        }
+        Ok(selectors)
+    }
+
+    /// Builds the one scene that `selector` names.
+    pub fn build(&self, selector: &str, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> {
+        let (kind, settings) = self.split(selector)?;
+        (kind.build)(&Values::parse(kind, &settings)?, setup)
+    }
+
+    fn split<'a>(&self, selector: &'a str) -> Result<(&SceneKind, Vec<Setting<'a>>), SelectError> {
+        let mut parts = selector.split(':').map(str::trim);
+        let name = parts.next().unwrap_or_default();
+        let kind = self.kinds.iter().find(|kind| kind.name == name).ok_or_else(|| {
+            UnknownName::new("scene", name, self.kinds.iter().map(|kind| kind.name))
+        })?;
+        let settings = parts.filter(|part| !part.is_empty()).map(|part| {
+            let (key, text) =
+                part.split_once('=').ok_or_else(|| SelectError::Malformed(part.into()))?;
+            Ok((key.trim(), text.trim()))
+        });
+        Ok((kind, settings.collect::<Result<_, SelectError>>()?))
+    }
+}
+
+/// A key and its value, as typed.
+type Setting<'a> = (&'a str, &'a str);

@@ -1,0 +1,134 @@
+//! A reader of Wavefront OBJ models and their MTL materials.
+//!
+//! `text` splits either format into statements, `geometry` and `material` interpret them, and
+//! `mesh` turns polygons into indexed triangles. The reader opens no file itself.
+
+mod geometry;
+mod material;
+mod mesh;
+mod text;
+
+use std::ops::Range;
+use std::{fmt, io};
+
+use glam::{DVec3, Vec2, Vec3};
+
+pub use material::{Material, TextureMap};
+
+/// The longest OBJ or MTL file. It also keeps every count within a `u32`.
+pub const MAX_FILE_BYTES: usize = 1 << 30;
+/// The most corners of one face.
+pub const MAX_FACE_CORNERS: usize = 10_000;
+
+/// A model as indexed triangles, wound as in the file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// The centre of the bounding box, in the file's coordinates. Positions are relative to it, so
+    /// a model far from the origin keeps its precision.
+    pub origin: DVec3,
+    /// The distinct corners of its faces.
+    pub vertices: Vec<Vertex>,
+    /// Three for each triangle.
+    pub indices: Vec<u32>,
+    /// Runs of triangles, in the file's order.
+    pub groups: Vec<Group>,
+    /// The materials that groups use.
+    pub materials: Vec<Material>,
+    /// What was left out by design, such as lines and points.
+    pub notes: Vec<Message>,
+    /// What was missing and got a default.
+    pub warnings: Vec<Message>,
+}
+
+/// A corner of a face.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vertex {
+    /// Relative to [`Model::origin`].
+    pub position: Vec3,
+    /// A unit vector: the file's, or else the mean over its smoothing group, or else its face's.
+    pub normal: Vec3,
+    /// As in the file, where v points up; zero if it has none.
+    pub uv: Vec2,
+    /// From 0 to 1; white if it has none.
+    pub color: Vec3,
+}
+
+/// Consecutive triangles with one name and one material.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    /// The object's name, the group's name, or `object/group` if it has both.
+    pub name: String,
+    /// A position in [`Model::materials`].
+    pub material: usize,
+    /// Positions in [`Model::indices`].
+    pub indices: Range<u32>,
+}
+
+/// An error, a warning or a note about a file. It displays as `file:line: text`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub struct Message {
+    /// The file's name.
+    pub file: String,
+    /// Counted from 1; `None` if it concerns the whole file.
+    pub line: Option<u32>,
+    /// What was found, with the file's own words quoted and escaped.
+    pub text: String,
+}
+
+impl Message {
+    fn new(file: &str, line: impl Into<Option<u32>>, text: impl Into<String>) -> Self {
+        Self { file: file.into(), line: line.into(), text: text.into() }
+    }
+}
+
+impl fmt::Display for Message {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for c in self.file.chars() {
+            if c.is_control() { write!(f, "{}", c.escape_default())? } else { write!(f, "{c}")? }
+        }
+        if let Some(line) = self.line {
+            write!(f, ":{line}")?;
+        }
+        write!(f, ": {}", self.text)
+    }
+}
+
+/// Reads the OBJ file `bytes`, which messages call `file`. `open` gives the bytes of a material
+/// library from its path as the model names it, with `/` between folders.
+pub fn read(
+    file: &str,
+    bytes: &[u8],
+    mut open: impl FnMut(&str) -> io::Result<Vec<u8>>,
+) -> Result<Model, Message> {
+    let geometry = geometry::parse(file, bytes)?;
+    let (origin, vertices, indices, groups) = mesh::build(&geometry);
+    if indices.is_empty() {
+        return Err(Message::new(file, None, "it has no faces with any area"));
+    }
+
+    let mut warnings = Vec::new();
+    let mut defined = std::collections::HashMap::new();
+    for (path, line) in &geometry.libraries {
+        match open(path) {
+            Ok(bytes) => {
+                let materials = material::parse(path, &bytes, &mut warnings)?;
+                defined.extend(materials.into_iter().map(|m| (m.name.clone(), m)));
+            }
+            Err(error) => {
+                let text = format!("cannot read the material library {path:?}: {error}");
+                warnings.push(Message::new(file, *line, text));
+            }
+        }
+    }
+    let materials = geometry.materials.into_iter().map(|(name, line)| {
+        defined.remove(&name).unwrap_or_else(|| {
+            if !name.is_empty() {
+                let text = format!("no library defines the material {name:?}; it is drawn grey");
+                warnings.push(Message::new(file, line, text));
+            }
+            Material::named(name)
+        })
+    });
+    let materials = materials.collect();
+    Ok(Model { origin, vertices, indices, groups, materials, notes: geometry.notes, warnings })
+}

@@ -1,0 +1,14 @@
+//! The built-in scenes, one file each.
+
+mod balls;
+mod bounce;
+mod cups;
+mod parts;
+mod planet;
+mod torus;
+
+use crate::SceneKind;
+
+pub fn kinds() -> Vec<SceneKind> {
+    vec![balls::kind(), planet::kind(), torus::kind(), cups::kind()]
+}
