@@ -1,1 +1,30 @@
-//! Proofmark's CPU reference: the nominal image and the envelope.
+//! Proofmark's CPU reference. It executes a scene's own WGSL, and yields two things:
+//!
+//! - the *nominal image*, one correct rendering, which is also the backend `cpu`;
+//! - the [`Envelope`]: for each pixel, the boxes of RGBA that a correct driver may produce under a
+//!   [`Precision`].
+//!
+//! Both come from the same flat program (`program`) and the same triangles (`geometry`). `nominal`
+//! runs the program on plain values, and `envelope` on values with error bounds.
+
+#![forbid(unsafe_code)]
+// Lanes and channels index several arrays at once.
+#![allow(clippy::needless_range_loop)]
+
+mod backend;
+mod blend;
+mod context;
+mod envelope;
+mod geometry;
+mod math;
+mod nominal;
+mod program;
+mod reference;
+mod simd;
+mod texture;
+
+pub use backend::{devices, open};
+pub use envelope::precision::Precision;
+pub use envelope::{Allowed, ColorBox, Envelope, Origin};
+pub use reference::{Reference, ReferenceError};
+pub use simd::Simd;

@@ -5,7 +5,9 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{MAX_BIND_GROUPS, MAX_VERTEX_BUFFERS};
-use crate::{BindGroupId, BufferId, ObjectId, PipelineId, TextureId};
+use crate::{
+    BindGroupId, Binding, BufferId, ObjectId, PipelineId, Resources, TextureContents, TextureId,
+};
 
 /// Everything that a backend does for one frame. A frame depends on no other: it fills every
 /// per-frame buffer and draws every texture that it reads.
@@ -58,6 +60,16 @@ pub struct Pass {
     pub clear_depth: Option<f32>,
     /// Draws in order.
     pub draws: Vec<Draw>,
+}
+
+impl Pass {
+    /// Whether any draw binds a texture that an earlier pass drew. Panics on an unknown id.
+    pub fn reads_rendered_textures(&self, resources: &Resources) -> bool {
+        let groups = self.draws.iter().flat_map(|draw| draw.bind_groups.iter().flatten());
+        groups.flat_map(|bound| &resources[bound.group].entries).any(|binding| {
+            matches!(*binding, Binding::Texture(id) if resources[id].contents == TextureContents::Rendered)
+        })
+    }
 }
 
 /// A bind group as one draw sees it.

@@ -1,0 +1,216 @@
+//! The verdict on one frame.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
+use proofmark_raster::{Envelope, Precision, Reference, ReferenceError};
+use proofmark_scene::{DevicePrecision, Image, Pass, ValidFrame, ValidResources};
+
+use crate::tightness::{MIN_TIGHT_SHARE, Tightness};
+use crate::{Findings, bias, diagnose};
+
+/// What the pixels show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Every pixel is allowed.
+    Pass,
+    /// At least one is not.
+    Fail,
+    /// Every pixel is allowed, but nothing is drawn or the envelope is too wide to say much.
+    Inconclusive,
+}
+
+/// The verdict on a frame, with its evidence.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    /// The verdict.
+    pub outcome: Outcome,
+    /// The pass that the rest describes: the first that fails, else the first that is
+    /// inconclusive, else the last.
+    pub pass: usize,
+    /// Figures and diagnosis.
+    pub findings: Findings,
+    /// The nominal image of that pass.
+    pub reference: Image,
+    /// For a failure, the failed pixels in red over a faded reference.
+    pub mask: Option<Image>,
+}
+
+/// One pass as the reference sees it.
+pub(crate) struct Subject<'a> {
+    pub resources: &'a ValidResources,
+    pub pass: &'a Pass,
+    pub envelope: &'a Envelope,
+}
+
+impl Subject<'_> {
+    /// The name of what the reference draws at a pixel.
+    pub fn object(&self, pixel: usize) -> &str {
+        let origin = self.envelope.origin(pixel);
+        origin
+            .map_or("the background", |origin| &self.resources[self.pass.draws[origin.draw].object])
+    }
+}
+
+/// An envelope, and the targets of earlier passes that it was computed from.
+struct Expectation {
+    inputs: Vec<Image>,
+    envelope: Envelope,
+    tightness: Tightness,
+    nominal: Image,
+}
+
+/// Judges any number of renderings of one frame. Devices of equal precision share an envelope for
+/// each pass, as long as they agree on the rendered textures that it reads.
+pub struct Judge<'a> {
+    resources: &'a ValidResources,
+    frame: &'a ValidFrame,
+    reference: Reference<'a>,
+    expectations: HashMap<(usize, Precision), Expectation>,
+}
+
+impl<'a> Judge<'a> {
+    /// Fails if the reference cannot run one of the shaders.
+    pub fn new(
+        resources: &'a ValidResources,
+        frame: &'a ValidFrame,
+    ) -> Result<Self, ReferenceError> {
+        Ok(Self {
+            resources,
+            frame,
+            reference: Reference::new(resources)?,
+            expectations: HashMap::new(),
+        })
+    }
+
+    /// Judges the target of every pass. Each pass is held to what the device's own earlier targets
+    /// imply, so a failure names the pass at fault.
+    pub fn judge(
+        &mut self,
+        precision: DevicePrecision,
+        images: &[Image],
+    ) -> Result<Judgement, ReferenceError> {
+        let sizes =
+            self.frame.passes.iter().map(|pass| self.resources.attachment(pass.target).size);
+        if !sizes
+            .map(|size| (size, size.pixels()))
+            .eq(images.iter().map(|image| (image.size, image.pixels.len())))
+        {
+            return Err(ReferenceError::Misuse(
+                "the images are not the size of the frame's targets".into(),
+            ));
+        }
+        let (precision, last) = (Precision::from(precision), images.len() - 1);
+        let mut inconclusive = None;
+        for (pass, image) in images.iter().enumerate() {
+            let Expectation { envelope, tightness, .. } =
+                self.expectation(precision, &images[..pass])?;
+            let failed = failed_pixels(envelope, image);
+            if !failed.is_empty() {
+                return Ok(self.judgement(Outcome::Fail, precision, &images[..=pass], &failed));
+            }
+            // A texture may rightly be left clear; the output may not.
+            if tightness.share < MIN_TIGHT_SHARE && (tightness.drawn_pixels > 0 || pass == last) {
+                inconclusive.get_or_insert(pass);
+            }
+        }
+        match inconclusive {
+            Some(pass) => {
+                Ok(self.judgement(Outcome::Inconclusive, precision, &images[..=pass], &[]))
+            }
+            None => Ok(self.judgement(Outcome::Pass, precision, images, &[])),
+        }
+    }
+
+    /// Judges the output of a frame that was rendered elsewhere. The frame must have one pass.
+    pub fn judge_output(
+        &mut self,
+        precision: DevicePrecision,
+        image: &Image,
+    ) -> Result<Judgement, ReferenceError> {
+        if self.frame.passes.len() > 1 {
+            let message = "this scene has several passes, and its output cannot be judged without their targets";
+            return Err(ReferenceError::Misuse(message.into()));
+        }
+        self.judge(precision, std::slice::from_ref(image))
+    }
+
+    /// What is expected of the pass after those whose targets are `earlier`.
+    fn expectation(
+        &mut self,
+        precision: Precision,
+        earlier: &[Image],
+    ) -> Result<&Expectation, ReferenceError> {
+        let pass = &self.frame.passes[earlier.len()];
+        let inputs = if pass.reads_rendered_textures(self.resources) { earlier } else { &[] };
+        match self.expectations.entry((earlier.len(), precision)) {
+            Entry::Occupied(known) if known.get().inputs == inputs => Ok(known.into_mut()),
+            entry => {
+                let envelope = self.reference.envelope(self.frame, earlier, precision)?;
+                let tightness = Tightness::of(&Subject {
+                    resources: self.resources,
+                    pass,
+                    envelope: &envelope,
+                });
+                let nominal = self.reference.render_pass(self.frame, earlier)?;
+                Ok(entry
+                    .insert_entry(Expectation {
+                        inputs: inputs.to_vec(),
+                        envelope,
+                        tightness,
+                        nominal,
+                    })
+                    .into_mut())
+            }
+        }
+    }
+
+    /// Describes the last of `images`.
+    fn judgement(
+        &self,
+        outcome: Outcome,
+        precision: Precision,
+        images: &[Image],
+        failed: &[usize],
+    ) -> Judgement {
+        let pass = images.len() - 1;
+        let (actual, earlier) = (&images[pass], &images[..pass]);
+        let Expectation { envelope, tightness, nominal, .. } =
+            &self.expectations[&(pass, precision)];
+        let subject =
+            Subject { resources: self.resources, pass: &self.frame.passes[pass], envelope };
+        let mut findings = Findings {
+            failed_pixels: failed.len() as u64,
+            drawn_pixels: tightness.drawn_pixels,
+            tight_share: tightness.share,
+            median_box_levels: tightness.median_levels,
+            imprecise_lines: tightness.imprecise_lines.clone(),
+            failure: None,
+            biases: Vec::new(),
+        };
+        if failed.is_empty() {
+            findings.biases = bias::find(&subject, actual);
+        } else {
+            let without = |object: &str| {
+                let mut frame = (**self.frame).clone();
+                frame.passes[pass].draws.retain(|draw| self.resources[draw.object] != object);
+                self.reference
+                    .render_pass(&ValidFrame::new(self.resources, frame).ok()?, earlier)
+                    .ok()
+            };
+            findings.failure = Some(diagnose::failure(&subject, actual, nominal, failed, &without));
+        }
+        let mask = (!failed.is_empty()).then(|| diagnose::mask(nominal, failed));
+        Judgement { outcome, pass, findings, reference: nominal.clone(), mask }
+    }
+}
+
+/// The pixels of `image` that lie in none of their boxes.
+fn failed_pixels(envelope: &Envelope, image: &Image) -> Vec<usize> {
+    let pairs = envelope.widest_boxes().zip(&image.pixels).enumerate();
+    let outside = pairs.filter(|&(_, (widest, &color))| widest.distance(color) > 0);
+    outside
+        .filter(|&(pixel, (_, &color))| envelope.allowed(pixel).distance(color) > 0)
+        .map(|(pixel, _)| pixel)
+        .collect()
+}

@@ -1,0 +1,110 @@
+//! The nominal image as the backend `cpu`.
+
+use proofmark_scene::*;
+
+use crate::context::STANDARD_SAMPLES;
+use crate::geometry::SUBPIXELS;
+use crate::{Reference, ReferenceError};
+
+/// The one device of the backend `cpu`.
+pub fn devices() -> Result<Vec<DeviceInfo>, BackendError> {
+    Ok(vec![device()])
+}
+
+/// Opens the backend `cpu`.
+pub fn open(_: &OpenOptions) -> Result<Box<dyn Backend>, BackendError> {
+    Ok(Box::new(Cpu(device())))
+}
+
+fn device() -> DeviceInfo {
+    let bits = Some(SUBPIXELS.ilog2());
+    DeviceInfo {
+        index: 0,
+        name: "Proofmark reference".into(),
+        driver: format!("Proofmark {}", env!("CARGO_PKG_VERSION")),
+        api: format!("CPU, {} threads", rayon::current_num_threads()),
+        uuid: None,
+        software: true,
+        precision: DevicePrecision {
+            subpixel_bits: bits,
+            subtexel_bits: bits,
+            mipmap_bits: bits,
+            sample_positions: Some(STANDARD_SAMPLES),
+        },
+    }
+}
+
+struct Cpu(DeviceInfo);
+
+impl Backend for Cpu {
+    fn device(&self) -> &DeviceInfo {
+        &self.0
+    }
+
+    fn load<'a>(
+        &'a mut self,
+        resources: &'a ValidResources,
+    ) -> Result<Box<dyn Renderer + 'a>, BackendError> {
+        let reference = Reference::new(resources)?;
+        Ok(Box::new(CpuRenderer {
+            reference,
+            targets: Vec::new(),
+            images: Vec::new(),
+            outstanding: 0,
+        }))
+    }
+
+    fn take_messages(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl From<ReferenceError> for BackendError {
+    fn from(error: ReferenceError) -> Self {
+        match error {
+            ReferenceError::Misuse(message) => Self::Misuse(message),
+            other => Self::Unsupported(other.to_string()),
+        }
+    }
+}
+
+/// Draws each frame within `submit`, so there is no device time to report.
+struct CpuRenderer<'a> {
+    reference: Reference<'a>,
+    targets: Vec<Target>,
+    images: Vec<Image>,
+    outstanding: usize,
+}
+
+fn misuse(message: &str) -> BackendError {
+    BackendError::Misuse(message.into())
+}
+
+impl Renderer for CpuRenderer<'_> {
+    fn submit(&mut self, frame: &ValidFrame) -> Result<(), BackendError> {
+        if self.outstanding == FRAMES_IN_FLIGHT {
+            return Err(misuse("too many frames are outstanding"));
+        }
+        self.targets.clear();
+        self.reference.render_into(frame, &mut self.images)?;
+        self.targets.extend(frame.passes.iter().map(|pass| pass.target));
+        self.outstanding += 1;
+        Ok(())
+    }
+
+    fn wait(&mut self) -> Result<Completed, BackendError> {
+        self.outstanding =
+            self.outstanding.checked_sub(1).ok_or_else(|| misuse("no frame is outstanding"))?;
+        Ok(Completed::default())
+    }
+
+    fn read(&mut self, target: Target) -> Result<Image, BackendError> {
+        let pass = self
+            .targets
+            .iter()
+            .position(|&drawn| drawn == target)
+            .filter(|_| self.outstanding == 0);
+        pass.map(|pass| self.images[pass].clone())
+            .ok_or_else(|| misuse("no finished frame drew that target"))
+    }
+}

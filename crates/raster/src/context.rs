@@ -1,0 +1,140 @@
+//! Everything that one pass reads, and what a draw binds from it.
+
+use proofmark_scene::limits::MAX_BIND_GROUPS;
+use proofmark_scene::*;
+use proofmark_shader::Slot;
+
+use crate::geometry::SUBPIXELS;
+use crate::program::{Linked, Program};
+use crate::simd::Simd;
+use crate::texture::{Texels, TextureStore};
+
+/// The standard positions of four samples, in sixteenths of a pixel.
+pub const STANDARD_SAMPLES: [[u8; 2]; 4] = [[6, 2], [14, 6], [2, 10], [10, 14]];
+
+/// One pass of one frame.
+pub struct Context<'a> {
+    pub resources: &'a ValidResources,
+    pub frame: &'a Frame,
+    pub pass: &'a Pass,
+    pub target: Output,
+    /// Where a pixel's samples lie, in subpixels from its corner.
+    pub samples: Vec<[i32; 2]>,
+    pub programs: &'a [Linked],
+    pub simd: Simd,
+    /// The targets of the passes before this one.
+    pub earlier: &'a [Image],
+    pub fixed_textures: &'a TextureStore,
+    pub rendered_textures: TextureStore,
+}
+
+/// The positions of `count` samples in subpixels, where four lie at `four`.
+pub fn sample_offsets(count: u32, four: [[u8; 2]; 4]) -> Vec<[i32; 2]> {
+    let sixteenths = if count == 4 { &four[..] } else { &[[8, 8]] };
+    sixteenths.iter().map(|at| at.map(|at| i32::from(at.min(15)) * SUBPIXELS / 16)).collect()
+}
+
+impl Context<'_> {
+    pub fn buffer(&self, id: BufferId) -> &[u8] {
+        match &self.resources[id].contents {
+            BufferContents::Fixed(bytes) => bytes,
+            BufferContents::PerFrame { .. } => {
+                let upload = self.frame.uploads.iter().find(|upload| upload.buffer == id);
+                &upload.expect("a valid frame fills every per-frame buffer").bytes
+            }
+        }
+    }
+
+    fn texels(&self, texture: TextureId, sampler: Sampler) -> &Texels {
+        match &self.resources[texture].contents {
+            TextureContents::Fixed(layers) => {
+                self.fixed_textures.get(self.resources, texture, sampler, |layer, level| {
+                    &layers[layer as usize][level as usize]
+                })
+            }
+            TextureContents::Rendered => {
+                self.rendered_textures.get(self.resources, texture, sampler, |layer, _| {
+                    let target = Target::Texture { texture, layer };
+                    let pass = self.frame.passes.iter().position(|pass| pass.target == target);
+                    &self.earlier[pass.expect("a valid frame draws a texture before it reads it")]
+                })
+            }
+        }
+    }
+
+    pub fn pipeline(&self, draw: &Draw) -> &Pipeline {
+        &self.resources[draw.pipeline]
+    }
+
+    pub fn linked(&self, draw: &Draw) -> &Linked {
+        &self.programs[draw.pipeline.index()]
+    }
+}
+
+/// The buffers and textures that a program reads in the current draw.
+#[derive(Default)]
+pub struct Bindings<'a> {
+    uniforms: Vec<&'a [u8]>,
+    pub textures: Vec<(&'a Texels, Sampler)>,
+    groups: Option<[Option<BoundGroup>; MAX_BIND_GROUPS]>,
+}
+
+impl<'a> Bindings<'a> {
+    /// Whether `program` reads the same in `draw` as now.
+    pub fn suit(&self, program: &Program, draw: &Draw) -> bool {
+        let textures =
+            program.textures.iter().flat_map(|(texture, sampler)| sampler.iter().chain([texture]));
+        let mut groups = program.uniforms.iter().chain(textures).map(|slot| slot.group as usize);
+        self.groups.is_some_and(|bound| groups.all(|group| bound[group] == draw.bind_groups[group]))
+    }
+
+    pub fn bind(&mut self, context: &'a Context<'a>, program: &Program, draw: &Draw) {
+        let resources = context.resources;
+        let bound = |slot: Slot| {
+            let bound =
+                draw.bind_groups[slot.group as usize].expect("a valid draw binds its groups");
+            let (group, index) = (&resources[bound.group], slot.binding as usize);
+            let dynamic = matches!(
+                resources[group.layout].entries[index],
+                BindingType::Uniform { dynamic: true, .. }
+            );
+            (group.entries[index], if dynamic { bound.offset as usize } else { 0 })
+        };
+        self.groups = Some(draw.bind_groups);
+        self.uniforms.clear();
+        self.textures.clear();
+        for &slot in &program.uniforms {
+            let (Binding::Uniform(buffer), offset) = bound(slot) else { unreachable!("validated") };
+            self.uniforms.push(&context.buffer(buffer)[offset..]);
+        }
+        for &(texture, sampler) in &program.textures {
+            let (Binding::Texture(texture), _) = bound(texture) else { unreachable!("validated") };
+            let sampler = match sampler.map(bound) {
+                Some((Binding::Sampler(sampler), _)) => resources[sampler],
+                _ => Sampler::default(),
+            };
+            self.textures.push((context.texels(texture, sampler), sampler));
+        }
+    }
+
+    /// Four bytes of a uniform buffer. Lanes that are not executing may ask for any offset.
+    #[inline(always)]
+    pub fn uniform(&self, buffer: u8, offset: u32, dynamic: f32) -> f32 {
+        let words = self.uniforms[buffer as usize].as_chunks().0;
+        let word = words.get(offset.wrapping_add(dynamic.to_bits()) as usize / 4);
+        word.map_or(0.0, |&bytes| f32::from_ne_bytes(bytes))
+    }
+}
+
+/// One machine per pipeline, each made when a draw first needs it.
+pub struct PerPipeline<M>(Vec<Option<M>>);
+
+impl<M> PerPipeline<M> {
+    pub fn new(context: &Context) -> Self {
+        Self(context.programs.iter().map(|_| None).collect())
+    }
+
+    pub fn get(&mut self, draw: &Draw, make: impl FnOnce() -> M) -> &mut M {
+        self.0[draw.pipeline.index()].get_or_insert_with(make)
+    }
+}

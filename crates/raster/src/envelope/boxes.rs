@@ -1,0 +1,126 @@
+//! The envelope as its users see it.
+
+use proofmark_scene::Size;
+
+use super::fragments::NONE;
+
+/// The colours from `low` to `high` in every channel, both included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ColorBox {
+    /// The least RGBA.
+    pub low: [u8; 4],
+    /// The greatest RGBA.
+    pub high: [u8; 4],
+}
+
+impl ColorBox {
+    /// Every colour.
+    pub const ANY: Self = Self { low: [0; 4], high: [255; 4] };
+
+    /// By how many levels `color` misses the box in its worst channel; 0 if it is inside.
+    #[inline]
+    pub fn distance(self, color: [u8; 4]) -> u8 {
+        let miss =
+            |c: usize| self.low[c].saturating_sub(color[c]) | color[c].saturating_sub(self.high[c]);
+        miss(0).max(miss(1)).max(miss(2).max(miss(3)))
+    }
+
+    /// `high` less `low` in the widest channel.
+    #[inline]
+    pub fn width(self) -> u8 {
+        (0..4).map(|c| self.high[c].saturating_sub(self.low[c])).fold(0, u8::max)
+    }
+
+    /// Whether every colour of `other` is inside.
+    pub fn encloses(self, other: Self) -> bool {
+        self.distance(other.low) == 0 && self.distance(other.high) == 0
+    }
+
+    /// The smallest box around both.
+    pub fn hull(self, other: Self) -> Self {
+        Self {
+            low: std::array::from_fn(|c| self.low[c].min(other.low[c])),
+            high: std::array::from_fn(|c| self.high[c].max(other.high[c])),
+        }
+    }
+}
+
+/// Where a pixel's colour comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Origin {
+    /// The position in the pass of a draw that may colour it last.
+    pub draw: usize,
+    /// The line of that draw's shader at which the colour lost its precision, if it did.
+    pub imprecise_line: Option<u32>,
+}
+
+/// What one pixel may be.
+#[derive(Clone, Copy, Debug)]
+pub struct Allowed<'a> {
+    first: ColorBox,
+    others: &'a [(u32, ColorBox)],
+}
+
+impl Allowed<'_> {
+    /// One box for each outcome. There is at least one.
+    pub fn boxes(&self) -> impl Iterator<Item = ColorBox> {
+        std::iter::once(self.first).chain(self.others.iter().map(|&(_, other)| other))
+    }
+
+    /// By how many levels `color` misses the nearest box; 0 if it is allowed.
+    pub fn distance(&self, color: [u8; 4]) -> u8 {
+        self.boxes().map(|allowed| allowed.distance(color)).fold(u8::MAX, u8::min)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Pixel {
+    /// Its widest box.
+    pub widest: ColorBox,
+    pub draw: u32,
+    pub blame: u32,
+}
+
+/// For each pixel of a pass, the colours that a correct driver may give it. Pixels are numbered
+/// row by row from the top.
+pub struct Envelope {
+    pub(super) size: Size,
+    pub(super) pixels: Vec<Pixel>,
+    /// The remaining boxes, sorted by pixel.
+    pub(super) others: Vec<(u32, ColorBox)>,
+    pub(super) clear: ColorBox,
+}
+
+impl Envelope {
+    /// The size of the pass's target.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// What the clear colour may be stored as.
+    pub fn clear(&self) -> ColorBox {
+        self.clear
+    }
+
+    /// Each pixel's widest box. A colour inside it is allowed; for any other, ask
+    /// [`Envelope::allowed`].
+    pub fn widest_boxes(&self) -> impl ExactSizeIterator<Item = ColorBox> {
+        self.pixels.iter().map(|pixel| pixel.widest)
+    }
+
+    /// What a pixel may be.
+    pub fn allowed(&self, pixel: usize) -> Allowed<'_> {
+        let [start, end] = [pixel, pixel + 1]
+            .map(|at| self.others.partition_point(|other| (other.0 as usize) < at));
+        Allowed { first: self.pixels[pixel].widest, others: &self.others[start..end] }
+    }
+
+    /// Where a pixel's colour comes from; `None` if it can only keep the clear colour.
+    pub fn origin(&self, pixel: usize) -> Option<Origin> {
+        let Pixel { draw, blame, .. } = self.pixels[pixel];
+        (draw != NONE).then_some(Origin {
+            draw: draw as usize,
+            imprecise_line: (blame != 0).then_some(blame),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Shades the vertices of a piece of a draw, and bins the triangles that can be seen.
+
+use proofmark_scene::{Face, FrontFace};
+
+use super::clip::Clipper;
+use super::fetch::{Batch, Vertices};
+use super::{Chunk, Piece, Setup, TILE, Triangle, VertexMachine};
+use crate::context::Context;
+use crate::program::EndlessLoop;
+use crate::simd::LANES;
+
+/// A vertex that may be further off than this many pixels is taken to be anywhere.
+const MAX_SLACK: f32 = 32.0;
+
+pub(super) fn add<'a, M: VertexMachine<'a>>(
+    chunk: &mut Chunk,
+    context: &Context,
+    slack: f32,
+    piece: &Piece,
+    machine: &mut M,
+) -> Result<(), EndlessLoop> {
+    let draw = &context.pass.draws[piece.draw as usize];
+    let linked = context.linked(draw);
+    let clipper = Clipper { linked, bounded: M::BOUNDED, size: context.target.size, slack };
+    let Vertices { shaded, corners } = Vertices::of(context, draw, piece);
+    let (first_row, first_vertex, stride) =
+        (chunk.rows.len(), chunk.vertices.len(), clipper.stride());
+    chunk.rows.resize(first_row + stride * shaded.len() * piece.instances.len(), 0.0);
+
+    machine.bind(draw)?;
+    let mut invocations = piece.instances.clone().flat_map(|i| shaded.iter().map(move |&v| (v, i)));
+    for rows in chunk.rows[first_row..].chunks_mut(stride * LANES) {
+        let mut batch =
+            Batch { count: rows.len() / stride, vertex: [0; LANES], instance: [0; LANES] };
+        for (lane, ids) in (0..batch.count).zip(&mut invocations) {
+            (batch.vertex[lane], batch.instance[lane]) = ids;
+        }
+        for &(input, register) in &linked.vertex.inputs {
+            machine.set(register, &batch.input(context, draw, input));
+        }
+        machine.shade_vertices(batch.count, rows)?;
+    }
+
+    let mut outcodes = Vec::new();
+    for row in (first_row..chunk.rows.len()).step_by(stride) {
+        outcodes.push(clipper.outcode(&chunk.rows[row..]));
+        chunk.vertices.push(clipper.project(&chunk.rows, row));
+    }
+    for instance in 0..piece.instances.len() {
+        for corners in corners.as_chunks::<3>().0 {
+            let local = corners.map(|corner| instance * shaded.len() + corner as usize);
+            let [a, b, c] = local.map(|vertex| outcodes[vertex]);
+            let corners = local.map(|vertex| (first_vertex + vertex) as u32);
+            let provoking = [0, 2].map(|corner| chunk.vertices[corners[corner] as usize].row);
+            let triangle = Triangle { corners, provoking, draw: piece.draw };
+            if a | b | c == 0 {
+                bin(chunk, context, triangle);
+            } else if (a | b | c) & Clipper::UNDEFINED != 0 {
+                chunk.unplaced = Some(piece.draw);
+            } else if a & b & c == 0 {
+                let polygon = clipper.clip(chunk, corners);
+                for pair in polygon.windows(2).skip(1) {
+                    bin(
+                        chunk,
+                        context,
+                        Triangle { corners: [polygon[0], pair[0], pair[1]], ..triangle },
+                    );
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn bin(chunk: &mut Chunk, context: &Context, triangle: Triangle) {
+    let corners = chunk.corners(&triangle);
+    if !corners.iter().all(|corner| corner.slack <= MAX_SLACK) {
+        chunk.unplaced = Some(triangle.draw);
+        return;
+    }
+    let setup = Setup::new(corners);
+    let pipeline = context.pipeline(&context.pass.draws[triangle.draw as usize]);
+    let front = setup.clockwise == (pipeline.front_face == FrontFace::Cw);
+    let culled = pipeline.cull == Some(if front { Face::Front } else { Face::Back });
+    let position = |corner: usize| &chunk.row(corners[corner].row)[..4];
+    let invisible = if setup.is_sliver() {
+        // A driver may find a sliver facing either way, unless two of its corners are one point.
+        setup.slack == 0.0 || (0..3).any(|corner| position(corner) == position((corner + 1) % 3))
+    } else {
+        culled
+    };
+    let Some([columns, rows]) = setup.pixels(context).filter(|_| !invisible) else { return };
+    let across = context.target.size.width.div_ceil(TILE as u32);
+    let tiles = |[first, last]: [i32; 2]| (first / TILE) as u32..=(last / TILE) as u32;
+    for row in tiles(rows) {
+        chunk.bins.extend(
+            tiles(columns).map(|column| (row * across + column, chunk.triangles.len() as u32)),
+        );
+    }
+    chunk.triangles.push(triangle);
+}

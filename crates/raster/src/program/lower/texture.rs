@@ -1,0 +1,176 @@
+//! Derivatives and texture functions. The choice of cube face and of mip level is ordinary
+//! arithmetic here, so the envelope bounds it like any other.
+
+use naga::{
+    DerivativeAxis, Expression, Handle, ImageDimension, ImageQuery, SampleLevel, TypeInner,
+};
+use proofmark_shader::Slot;
+
+use super::{Call, DISCARDED, Lowerer, Result, Tree, Value, intern};
+use crate::program::builder::Builder;
+use crate::program::{Action, Op, Reg, ZERO};
+
+/// Which face of a cube a direction points at.
+struct Face {
+    along_x: Reg,
+    along_z: Reg,
+    negative: Reg,
+}
+
+impl Face {
+    fn of(b: &mut Builder, direction: &[Reg]) -> Self {
+        let [x, y, z] = [0, 1, 2].map(|axis| b.op(Op::Abs, [direction[axis]]));
+        let across = b.op(Op::Max, [x, y]);
+        let (along_z, along_x) = (b.op(Op::LessEqual, [across, z]), b.op(Op::Less, [y, x]));
+        let mut face = Self { along_x, along_z, negative: ZERO };
+        let major = face.pick(b, [direction[0], direction[1], direction[2]]);
+        face.negative = b.op(Op::Less, [major, ZERO]);
+        face
+    }
+
+    fn pick(&self, b: &mut Builder, [x, y, z]: [Reg; 3]) -> Reg {
+        let across = b.select(self.along_x, x, y);
+        b.select(self.along_z, z, across)
+    }
+
+    fn layer(&self, b: &mut Builder) -> Reg {
+        let firsts = [0, 2, 4].map(|layer| b.bits(layer));
+        let first = self.pick(b, firsts);
+        b.op(Op::IntSub, [first, self.negative])
+    }
+
+    /// A vector's components to the right, down and out of the face.
+    fn local(&self, b: &mut Builder, vector: &[Reg]) -> [Reg; 3] {
+        let [x, y, z] = [0, 1, 2].map(|axis| {
+            let negated = b.op(Op::Neg, [vector[axis]]);
+            b.select(self.negative, negated, vector[axis])
+        });
+        let (minus_z, down) = (b.op(Op::Neg, [z]), b.op(Op::Neg, [vector[1]]));
+        [[minus_z, vector[0], x], [down, z, down], [x, y, z]].map(|choices| self.pick(b, choices))
+    }
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn derivative(&mut self, axis: DerivativeAxis, value: Reg) -> Reg {
+        if axis == DerivativeAxis::Width {
+            let sizes = [DerivativeAxis::X, DerivativeAxis::Y].map(|axis| {
+                let derivative = self.derivative(axis, value);
+                self.b.op(Op::Abs, [derivative])
+            });
+            return self.b.op(Op::Add, sizes);
+        }
+        let kept = self.b.not(self.cells[DISCARDED]);
+        let defined = self.b.op(Op::And, [self.b.mask, kept]);
+        self.b.derivative(value, axis == DerivativeAxis::Y, defined)
+    }
+
+    fn slot(&mut self, call: &mut Call<'a>, handle: Handle<Expression>) -> Result<Slot> {
+        match self.value(call, handle)? {
+            Value::Resource(slot) => Ok(slot),
+            _ => self.refuse("a computed texture or sampler"),
+        }
+    }
+
+    fn integer_or_zero(
+        &mut self,
+        call: &mut Call<'a>,
+        handle: Option<Handle<Expression>>,
+    ) -> Result<Reg> {
+        handle.map_or(Ok(ZERO), |handle| Ok(self.data(call, handle)?.scalar()))
+    }
+
+    pub(super) fn texture(&mut self, call: &mut Call<'a>, expression: &Expression) -> Result<Tree> {
+        match *expression {
+            Expression::ImageSample { gather: Some(_), .. } => self.refuse("`textureGather`"),
+            Expression::ImageSample { offset: Some(_), .. } => self.refuse("a texel offset"),
+            Expression::ImageSample { clamp_to_edge: true, .. } => {
+                self.refuse("`textureSampleBaseClampToEdge`")
+            }
+            Expression::ImageSample { image, sampler, coordinate, level, .. } => {
+                let pair = (self.slot(call, image)?, Some(self.slot(call, sampler)?));
+                let texture = intern(&mut self.b.program.textures, pair);
+                let ty = call.type_of(self.module, image);
+                let cube = matches!(ty, TypeInner::Image { dim: ImageDimension::Cube, .. });
+                let coordinate = self.data(call, coordinate)?;
+                self.sample(call, texture, cube, &coordinate, level)
+            }
+            Expression::ImageLoad { image, coordinate, level, .. } => {
+                let pair = (self.slot(call, image)?, None);
+                let texture = intern(&mut self.b.program.textures, pair);
+                let (at, level) =
+                    (self.data(call, coordinate)?.leaves(), self.integer_or_zero(call, level)?);
+                Ok(Tree::vector(
+                    self.b.emit::<3, 4>(Action::Fetch { texture }, [at[0], at[1], level]),
+                ))
+            }
+            Expression::ImageQuery { image, query } => {
+                let pair = (self.slot(call, image)?, None);
+                let action =
+                    Action::TextureSize { texture: intern(&mut self.b.program.textures, pair) };
+                match query {
+                    ImageQuery::Size { level } => {
+                        let level = self.integer_or_zero(call, level)?;
+                        let [width, height, _] = self.b.emit(action, [level]);
+                        Ok(Tree::vector([width, height]))
+                    }
+                    ImageQuery::NumLevels => Ok(Tree::Leaf(self.b.emit::<1, 3>(action, [ZERO])[2])),
+                    other => self.refuse_variant(&other),
+                }
+            }
+            ref other => self.refuse_variant(other),
+        }
+    }
+
+    fn sample(
+        &mut self,
+        call: &mut Call<'a>,
+        texture: u8,
+        cube: bool,
+        at: &Tree,
+        level: SampleLevel,
+    ) -> Result<Tree> {
+        let gradients = match level {
+            SampleLevel::Auto | SampleLevel::Bias(_) => Some(
+                [DerivativeAxis::X, DerivativeAxis::Y]
+                    .map(|axis| at.map(|x| self.derivative(axis, x))),
+            ),
+            SampleLevel::Gradient { x, y } => Some([self.data(call, x)?, self.data(call, y)?]),
+            SampleLevel::Zero | SampleLevel::Exact(_) => None,
+        };
+        let mut level = match level {
+            SampleLevel::Exact(level) | SampleLevel::Bias(level) => {
+                self.data(call, level)?.scalar()
+            }
+            _ => ZERO,
+        };
+        let b = &mut self.b;
+        let (at, mut gradients) =
+            (at.leaves(), gradients.map(|pair| pair.map(|tree| tree.leaves())));
+        let (mut uv, mut layer) = ([at[0], at[1]], ZERO);
+        if cube {
+            let face = Face::of(b, &at);
+            let [s, t, major] = face.local(b, &at);
+            let on_face = [s, t].map(|x| b.op(Op::Div, [x, major]));
+            let (one, twice) = (b.float(1.0), b.with(Op::Mul, major, 2.0));
+            for gradient in gradients.iter_mut().flatten() {
+                let change = face.local(b, gradient);
+                for axis in 0..2 {
+                    let above = b.minor([change[axis], one], [on_face[axis], change[2]]);
+                    gradient[axis] = b.op(Op::Div, [above, twice]);
+                }
+            }
+            (uv, layer) = (on_face.map(|x| b.affine(x, 0.5, 0.5)), face.layer(b));
+        }
+        if let Some([x, y]) = gradients {
+            let size = b.emit::<1, 3>(Action::TextureSize { texture }, [ZERO]);
+            let in_texels = [(x[0], 0), (x[1], 1), (y[0], 0), (y[1], 1)].map(|(change, axis)| {
+                let side = b.op(Op::FromUint, [size[axis]]);
+                b.op(Op::Mul, [change, side])
+            });
+            let implied = b.op(Op::MipLevel, in_texels);
+            let implied = if cube { b.op(Op::CubeLevel, [implied]) } else { implied };
+            level = b.op(Op::Add, [implied, level]);
+        }
+        Ok(Tree::vector(b.emit::<4, 4>(Action::Sample { texture }, [uv[0], uv[1], layer, level])))
+    }
+}

@@ -1,0 +1,200 @@
+//! A shader as a flat program over batches of lanes.
+//!
+//! [`lower`] executes naga's IR symbolically: calls are inlined, vectors are split into scalars,
+//! variables become values, and both sides of a branch run, merged by selects. Only loops and
+//! jumps over code that no lane needs remain as control flow. [`schedule`] then drops what is
+//! unused and assigns registers. The nominal and the bounding machine run the same instructions.
+
+mod builder;
+mod lower;
+mod op;
+mod schedule;
+
+pub use op::Op;
+use proofmark_scene::{Pipeline, ValidResources};
+use proofmark_shader::{ShaderError, Slot};
+
+/// A register; before scheduling, a value that is assigned once, or once per turn of a loop.
+pub type Reg = u32;
+
+/// The constant with no bit set: 0, 0.0 and false. It also pads unused operands.
+pub const ZERO: Reg = 0;
+/// Pads unused results.
+pub const UNUSED: Reg = Reg::MAX;
+/// Turns of all loops together that one invocation may take.
+pub const MAX_LOOP_TURNS: u32 = 1 << 16;
+
+/// What an instruction does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    Op(Op),
+    /// Copies into a register that is carried around a loop.
+    Carry,
+    /// Reads four bytes of a uniform buffer, at `offset` plus operand 0.
+    Uniform {
+        buffer: u8,
+        offset: u32,
+    },
+    /// The difference of operand 0 across a quad; undefined unless all its lanes have operand 1.
+    /// `after_decision` is set if the operand depends on an operation that [`Op::decides`].
+    Derivative {
+        vertical: bool,
+        after_decision: bool,
+    },
+    /// The width and height at level operand 0, and the number of levels.
+    TextureSize {
+        texture: u8,
+    },
+    /// RGBA at operands u, v, layer and mip level.
+    Sample {
+        texture: u8,
+    },
+    /// RGBA at the integer operands x, y and mip level.
+    Fetch {
+        texture: u8,
+    },
+    /// Jumps to the instruction `to` if no lane is executing.
+    Skip {
+        to: u32,
+    },
+    /// Jumps back to the instruction `to` if any lane is executing.
+    Repeat {
+        to: u32,
+    },
+}
+
+/// One step of a program.
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub action: Action,
+    pub operands: [Reg; 4],
+    /// The lanes that are executing, where the action needs to know.
+    pub mask: Reg,
+    pub results: [Reg; 4],
+    /// The line of WGSL that it comes from.
+    pub line: u32,
+}
+
+/// How a value gets from the vertices to a fragment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Interpolation {
+    Perspective,
+    Linear,
+    /// From the first vertex.
+    Flat,
+    /// From the first vertex or the last.
+    FlatEither,
+}
+
+/// A value that the caller puts into a register before each batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// One component of an attribute or of an interpolated value.
+    Location {
+        location: u32,
+        component: u32,
+        interpolation: Interpolation,
+    },
+    /// One component of a fragment's `@builtin(position)`.
+    Position(u32),
+    FrontFacing,
+    VertexIndex,
+    InstanceIndex,
+    /// Whether the lane holds an invocation.
+    Live,
+}
+
+/// One entry point, ready to run.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub registers: usize,
+    pub constants: Vec<(Reg, f32)>,
+    /// What depends on the bindings alone, and runs again only when they change.
+    pub prologue: Vec<Instruction>,
+    pub body: Vec<Instruction>,
+    pub inputs: Vec<(Input, Reg)>,
+    /// A vertex's position and then its varyings, or a fragment's colour.
+    pub outputs: Vec<Reg>,
+    /// Whether the fragment is discarded, if the shader can discard.
+    pub discarded: Option<Reg>,
+    /// `@builtin(frag_depth)`, if the shader writes it.
+    pub depth: Option<Reg>,
+    pub uniforms: Vec<Slot>,
+    /// Textures, each with the sampler that it is read through.
+    pub textures: Vec<(Slot, Option<Slot>)>,
+}
+
+/// What a program is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    /// One value per result.
+    Nominal,
+    /// Bounds on each result. Hints are kept, and nothing that a driver may round is folded.
+    Bounds,
+}
+
+/// A pipeline's two programs. The vertex program computes only what the fragment program reads.
+#[derive(Debug)]
+pub struct Linked {
+    pub vertex: Program,
+    pub fragment: Program,
+    /// For each vertex output after the position, its interpolation and its fragment register.
+    pub varyings: Vec<(Interpolation, Reg)>,
+}
+
+impl Linked {
+    pub fn new(
+        resources: &ValidResources,
+        pipeline: &Pipeline,
+        purpose: Purpose,
+    ) -> Result<Self, ShaderError> {
+        let shader = resources.shader(pipeline.shader);
+        let fragment = lower::fragment(shader, &pipeline.fragment_entry, purpose)?;
+        let (mut wanted, mut varyings) = (Vec::new(), Vec::new());
+        for &(input, register) in &fragment.inputs {
+            if let Input::Location { location, component, interpolation } = input {
+                wanted.push((location, component));
+                varyings.push((interpolation, register));
+            }
+        }
+        let vertex = lower::vertex(shader, &pipeline.vertex_entry, purpose, &wanted)?;
+        Ok(Self { vertex, fragment, varyings })
+    }
+}
+
+/// A loop that went past [`MAX_LOOP_TURNS`].
+#[derive(Clone, Copy, Debug)]
+pub struct EndlessLoop {
+    pub line: u32,
+}
+
+/// Something that runs programs.
+pub trait Machine {
+    /// Whether any lane of the boolean register `mask` needs more work.
+    fn any(&self, mask: Reg) -> bool;
+
+    /// Carries out an instruction that is not a jump.
+    fn execute(&mut self, instruction: &Instruction);
+
+    /// Runs `code` from its start to its end.
+    #[inline(always)]
+    fn interpret(&mut self, code: &[Instruction]) -> Result<(), EndlessLoop> {
+        let (mut next, mut turns) = (0, 0);
+        while let Some(instruction) = code.get(next) {
+            next += 1;
+            match instruction.action {
+                Action::Skip { to } if !self.any(instruction.mask) => next = to as usize,
+                Action::Repeat { to } if self.any(instruction.mask) => {
+                    turns += 1;
+                    if turns > MAX_LOOP_TURNS {
+                        return Err(EndlessLoop { line: instruction.line });
+                    }
+                    next = to as usize;
+                }
+                Action::Skip { .. } | Action::Repeat { .. } => {}
+                _ => self.execute(instruction),
+            }
+        }
+        Ok(())
+    }
+}

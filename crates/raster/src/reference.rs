@@ -1,0 +1,154 @@
+//! The entry to the reference: a scene, compiled.
+
+use proofmark_scene::{Image, ValidFrame, ValidResources};
+use proofmark_shader::ShaderError;
+
+use crate::context::{Context, STANDARD_SAMPLES, sample_offsets};
+use crate::program::{EndlessLoop, Linked, MAX_LOOP_TURNS, Purpose};
+use crate::texture::TextureStore;
+use crate::{Envelope, Precision, Simd, envelope, nominal};
+
+/// Why the reference has no answer.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ReferenceError {
+    /// A shader uses something that the reference does not run.
+    #[error(transparent)]
+    Shader(#[from] ShaderError),
+    /// A shader's loops did not end.
+    #[error("the loop on line {line} of a shader was stopped after {MAX_LOOP_TURNS} turns")]
+    EndlessLoop {
+        /// The line on which the loop starts.
+        line: u32,
+    },
+    /// The arguments do not belong together.
+    #[error("{0}")]
+    Misuse(String),
+}
+
+impl From<EndlessLoop> for ReferenceError {
+    fn from(EndlessLoop { line }: EndlessLoop) -> Self {
+        Self::EndlessLoop { line }
+    }
+}
+
+/// A scene's resources with their shaders compiled. It draws on rayon's current thread pool.
+pub struct Reference<'a> {
+    resources: &'a ValidResources,
+    nominal: Vec<Linked>,
+    bounds: Vec<Linked>,
+    textures: TextureStore,
+    simd: Simd,
+}
+
+impl<'a> Reference<'a> {
+    /// Compiles every pipeline, and refuses, with file and line, what it cannot run.
+    pub fn new(resources: &'a ValidResources) -> Result<Self, ReferenceError> {
+        let link = |purpose| -> Result<Vec<Linked>, ShaderError> {
+            resources
+                .pipelines
+                .iter()
+                .map(|pipeline| Linked::new(resources, pipeline, purpose))
+                .collect()
+        };
+        let (nominal, bounds) = (link(Purpose::Nominal)?, link(Purpose::Bounds)?);
+        Ok(Self {
+            resources,
+            nominal,
+            bounds,
+            textures: TextureStore::new(resources),
+            simd: Simd::best(),
+        })
+    }
+
+    /// Uses `simd` and not the widest instruction set. Results do not depend on it.
+    pub fn with_simd(self, simd: Simd) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// The nominal image of each pass. The last is the frame's output.
+    pub fn render(&self, frame: &ValidFrame) -> Result<Vec<Image>, ReferenceError> {
+        let mut images = Vec::new();
+        self.render_into(frame, &mut images)?;
+        Ok(images)
+    }
+
+    /// The nominal image of the pass that follows those whose targets are `earlier`.
+    pub fn render_pass(
+        &self,
+        frame: &ValidFrame,
+        earlier: &[Image],
+    ) -> Result<Image, ReferenceError> {
+        self.paint(frame, earlier, Vec::new())
+    }
+
+    /// [`Reference::render`], reusing the memory of `images`.
+    pub(crate) fn render_into(
+        &self,
+        frame: &ValidFrame,
+        images: &mut Vec<Image>,
+    ) -> Result<(), ReferenceError> {
+        let mut spare = std::mem::take(images).into_iter().map(|image| image.pixels);
+        for _ in &frame.passes {
+            images.push(self.paint(frame, images, spare.next().unwrap_or_default())?);
+        }
+        Ok(())
+    }
+
+    fn paint(
+        &self,
+        frame: &ValidFrame,
+        earlier: &[Image],
+        mut pixels: Vec<[u8; 4]>,
+    ) -> Result<Image, ReferenceError> {
+        let context = self.context(frame, earlier, &self.nominal, STANDARD_SAMPLES)?;
+        pixels.resize(context.target.size.pixels(), [0; 4]);
+        let mut image = Image { size: context.target.size, pixels };
+        nominal::render(&context, &mut image)?;
+        Ok(image)
+    }
+
+    /// The envelope of the pass that follows those whose targets are `earlier`. Given a backend's
+    /// own targets, it holds that one pass to account, and errors do not pile up between passes.
+    pub fn envelope(
+        &self,
+        frame: &ValidFrame,
+        earlier: &[Image],
+        precision: Precision,
+    ) -> Result<Envelope, ReferenceError> {
+        let context = self.context(frame, earlier, &self.bounds, precision.sample_positions)?;
+        Ok(envelope::compute(&context, precision)?)
+    }
+
+    fn context<'b>(
+        &'b self,
+        frame: &'b ValidFrame,
+        earlier: &'b [Image],
+        programs: &'b [Linked],
+        four_samples: [[u8; 2]; 4],
+    ) -> Result<Context<'b>, ReferenceError> {
+        let resources = self.resources;
+        frame.belongs_to(resources).map_err(|error| ReferenceError::Misuse(error.to_string()))?;
+        let fit = frame.passes.iter().zip(earlier).all(|(pass, image)| {
+            image.size == resources.attachment(pass.target).size
+                && image.pixels.len() == image.size.pixels()
+        });
+        let Some(pass) = frame.passes.get(earlier.len()).filter(|_| fit) else {
+            return Err(ReferenceError::Misuse(
+                "the images are not those of the frame's first passes".into(),
+            ));
+        };
+        let target = resources.attachment(pass.target);
+        Ok(Context {
+            resources,
+            frame,
+            pass,
+            target,
+            samples: sample_offsets(target.samples, four_samples),
+            programs,
+            simd: self.simd,
+            earlier,
+            fixed_textures: &self.textures,
+            rendered_textures: TextureStore::new(resources),
+        })
+    }
+}
