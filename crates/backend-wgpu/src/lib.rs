@@ -1,1 +1,38 @@
-//! Proofmark's wgpu backends.
+//! The wgpu backends, over Vulkan and over OpenGL.
+//!
+//! Over OpenGL, wgpu is handed the context that the raw backend would use, because it cannot
+//! choose an EGL device itself. Devices are described, and debug output is gathered, by the raw
+//! backends' code, so each pair reports alike.
+
+#![allow(unsafe_code, reason = "wgpu's hal access and its unchecked shaders are unsafe")]
+
+mod adapter;
+mod conv;
+mod device;
+mod frame;
+mod pipeline;
+mod readback;
+mod resources;
+mod targets;
+mod timer;
+
+use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions};
+
+/// The API that wgpu runs on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Api {
+    /// Vulkan.
+    Vulkan,
+    /// Desktop OpenGL, through EGL.
+    Gl,
+}
+
+/// The devices that wgpu can use through `api`; never empty.
+pub fn devices(api: Api) -> Result<Vec<DeviceInfo>, BackendError> {
+    adapter::devices(api)
+}
+
+/// Opens one of [`devices`].
+pub fn open(api: Api, options: &OpenOptions) -> Result<Box<dyn Backend>, BackendError> {
+    Ok(Box::new(device::Device::open(api, options)?))
+}

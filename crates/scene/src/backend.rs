@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Image, Target, ValidFrame, ValidResources};
+use crate::{
+    BufferContents, Dimension, Image, PipelineTarget, Target, TextureId, ValidFrame, ValidResources,
+};
 
 /// The most frames that may be submitted and not yet waited for.
 pub const FRAMES_IN_FLIGHT: usize = 2;
@@ -44,6 +46,100 @@ pub trait Renderer {
 pub struct Completed {
     /// The time between the device's timestamps around the frame, if it gave a usable pair.
     pub gpu_time: Option<Duration>,
+}
+
+impl Completed {
+    /// A frame between two timestamps. Drivers do return zero and reversed pairs; these give no time.
+    pub fn between([start, end]: [u64; 2], nanoseconds_per_tick: f64) -> Self {
+        let ticks = (start != 0 && end > start).then(|| (end - start) as f64);
+        let nanoseconds = ticks.map(|ticks| (ticks * nanoseconds_per_tick) as u64);
+        Self { gpu_time: nanoseconds.filter(|&time| time > 0).map(Duration::from_nanos) }
+    }
+}
+
+/// Keeps the rules of [`Renderer`], and gives each outstanding frame a slot below
+/// [`FRAMES_IN_FLIGHT`].
+#[derive(Debug, Default)]
+pub struct InFlight {
+    submitted: usize,
+    retired: usize,
+    drawn: Vec<Target>,
+}
+
+impl InFlight {
+    /// The slot for `frame`, if it may be submitted now.
+    pub fn admit(
+        &self,
+        frame: &ValidFrame,
+        resources: &ValidResources,
+    ) -> Result<usize, BackendError> {
+        frame.belongs_to(resources)?;
+        if self.submitted - self.retired == FRAMES_IN_FLIGHT {
+            return Err(BackendError::Misuse("too many frames are outstanding".into()));
+        }
+        Ok(self.submitted % FRAMES_IN_FLIGHT)
+    }
+
+    /// Notes that `frame` has reached the driver.
+    pub fn submitted(&mut self, frame: &ValidFrame) {
+        self.submitted += 1;
+        self.drawn.clear();
+        self.drawn.extend(frame.passes.iter().map(|pass| pass.target));
+    }
+
+    /// Waits for the oldest frame by calling `wait` with its slot, which is free if that succeeds.
+    pub fn retire(
+        &mut self,
+        wait: impl FnOnce(usize) -> Result<Completed, BackendError>,
+    ) -> Result<Completed, BackendError> {
+        if self.submitted == self.retired {
+            return Err(BackendError::Misuse("no frame is outstanding".into()));
+        }
+        wait(self.retired % FRAMES_IN_FLIGHT).inspect(|_| self.retired += 1)
+    }
+
+    /// Fails unless `target` may be read now.
+    pub fn check_read(&self, target: Target) -> Result<(), BackendError> {
+        if self.submitted != self.retired {
+            return Err(BackendError::Misuse("a frame is outstanding".into()));
+        }
+        let misuse = || BackendError::Misuse(format!("the last frame did not draw {target:?}"));
+        self.drawn.contains(&target).then_some(()).ok_or_else(misuse)
+    }
+}
+
+impl ValidResources {
+    /// Whether any pipeline could test depth in a pass into `texture`, or with `None` into the
+    /// output. If not, such a pass needs no depth buffer even when it asks for one.
+    pub fn needs_depth(&self, texture: Option<TextureId>) -> bool {
+        let kind =
+            texture.map_or(PipelineTarget::Output, |id| PipelineTarget::Texture(self[id].format));
+        self.pipelines.iter().any(|pipeline| pipeline.target == kind && pipeline.depth.is_some())
+    }
+
+    /// The bytes that each frame uploads.
+    pub fn upload_bytes(&self) -> usize {
+        let lengths = self.buffers.iter().map(|buffer| match buffer.contents {
+            BufferContents::PerFrame { bytes } => bytes,
+            BufferContents::Fixed(_) => 0,
+        });
+        lengths.sum()
+    }
+
+    /// Holds the output and the textures against a device's longest sides.
+    pub fn check_sides(&self, flat: u32, cube: u32) -> Result<(), BackendError> {
+        let textures = self.textures.iter().map(|texture| {
+            let limit = if texture.dimension == Dimension::Cube { cube } else { flat };
+            (texture.label.as_str(), texture.size, limit)
+        });
+        let mut all = textures.chain([("output", self.output.size, flat)]);
+        match all.find(|(_, size, limit)| size.width.max(size.height) > *limit) {
+            Some((name, size, limit)) => Err(BackendError::Unsupported(format!(
+                "`{name}` is {size}, past the device's limit of {limit} a side"
+            ))),
+            None => Ok(()),
+        }
+    }
 }
 
 /// How to open a backend.
@@ -107,4 +203,11 @@ pub enum BackendError {
     /// The caller broke a rule of [`Renderer`].
     #[error("backend misused: {0}")]
     Misuse(String),
+}
+
+/// A valid shader that cannot be put into an API's language is past what that API offers.
+impl From<proofmark_shader::ShaderError> for BackendError {
+    fn from(error: proofmark_shader::ShaderError) -> Self {
+        Self::Unsupported(error.to_string())
+    }
 }

@@ -1,7 +1,11 @@
-//! Everything naga: parses and validates WGSL, and reflects its entry points.
+//! Everything naga: parses, validates and reflects WGSL, and translates it to SPIR-V and GLSL.
 
+mod emit;
+mod glsl;
 mod parse;
 mod reflect;
 
+pub use emit::{RUNTIME_CHECKS, RuntimeChecks};
+pub use glsl::{Glsl, GlslOptions, GlslTexture};
 pub use parse::{MAX_SOURCE_BYTES, Shader, ShaderError, Stage};
 pub use reflect::{Interface, Number, Resource, ResourceKind, Slot, Variable};

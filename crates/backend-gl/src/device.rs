@@ -1,0 +1,78 @@
+//! The backend: a context, and the choice among the ways to draw that its version leaves.
+
+use std::ffi::c_void;
+
+use proofmark_scene::*;
+use proofmark_shader::GlslOptions;
+
+use crate::Api;
+use crate::context::Context;
+use crate::frame::Loaded;
+
+/// What is newer than GL 3.3 or GLES 3.0, and is used where it exists.
+#[derive(Clone, Copy)]
+pub struct Features {
+    pub dialect: GlslOptions,
+    pub base_instance: bool,
+    pub base_vertex: bool,
+    /// Whether a vertex array keeps attribute formats apart from buffers.
+    pub vertex_bindings: bool,
+    pub invalidate: bool,
+}
+
+pub struct Device {
+    context: Context,
+    features: Features,
+}
+
+impl Device {
+    pub fn open(api: Api, options: &OpenOptions) -> Result<Self, BackendError> {
+        let context = Context::open(api, options)?;
+        let remap_clip_space = !set_clip_control(&context);
+        let features = Features {
+            dialect: GlslOptions { remap_clip_space, ..context.dialect() },
+            base_instance: context.has_base_instance(),
+            base_vertex: context.is_at_least((3, 2), (3, 2)),
+            vertex_bindings: context.is_at_least((4, 3), (3, 1)),
+            invalidate: context.is_at_least((4, 3), (3, 0)),
+        };
+        context.check("opening the device")?;
+        Ok(Self { context, features })
+    }
+}
+
+/// Puts the top row first and depth in 0..1, if the context, which is current, can.
+fn set_clip_control(context: &Context) -> bool {
+    let (extension, function) = match context.api {
+        Api::Gl => ("GL_ARB_clip_control", "glClipControl"),
+        Api::Gles => ("GL_EXT_clip_control", "glClipControlEXT"),
+    };
+    type ClipControl = Option<unsafe extern "system" fn(u32, u32)>;
+    // SAFETY: the function is called only with its extension, which gives it this type.
+    unsafe {
+        std::mem::transmute::<*const c_void, ClipControl>(context.address(function))
+            .filter(|_| context.offers(extension))
+            .map(|set| set(glow::UPPER_LEFT, glow::ZERO_TO_ONE))
+            .is_some()
+    }
+}
+
+impl Backend for Device {
+    fn device(&self) -> &DeviceInfo {
+        self.context.info()
+    }
+
+    fn load<'a>(
+        &'a mut self,
+        resources: &'a ValidResources,
+    ) -> Result<Box<dyn Renderer + 'a>, BackendError> {
+        self.context.check_limits(resources)?;
+        let loaded = Loaded::new(&self.context, self.features, resources);
+        self.context.check("loading the scene")?;
+        Ok(Box::new(loaded?))
+    }
+
+    fn take_messages(&mut self) -> Vec<String> {
+        self.context.take_messages()
+    }
+}

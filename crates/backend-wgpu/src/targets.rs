@@ -1,0 +1,103 @@
+//! The attachments of passes.
+
+use proofmark_scene::*;
+use wgpu::TextureUsages as Usage;
+
+use crate::conv::{self, DEPTH_FORMAT};
+use crate::resources::texture_descriptor;
+
+/// One layer that passes can draw into.
+pub struct Surface {
+    pub texture: wgpu::Texture,
+    pub layer: u32,
+    view: wgpu::TextureView,
+    multisampled: Option<wgpu::TextureView>,
+    depth: Option<wgpu::TextureView>,
+}
+
+pub struct Targets {
+    output: Vec<Surface>,
+    /// By texture, then by layer; empty for a texture that is not rendered.
+    textures: Vec<Vec<Surface>>,
+}
+
+impl Targets {
+    pub fn new(device: &wgpu::Device, scene: &ValidResources, textures: &[wgpu::Texture]) -> Self {
+        let (Output { size, format, .. }, usage) =
+            (scene.output, Usage::RENDER_ATTACHMENT | Usage::COPY_SRC);
+        let output =
+            device.create_texture(&texture_descriptor(size, conv::format(format), 1, usage));
+        let textures =
+            (0..).map(TextureId).zip(textures).map(|(id, raw)| match scene[id].contents {
+                TextureContents::Rendered => surfaces(device, scene, Some(id), raw),
+                TextureContents::Fixed(_) => Vec::new(),
+            });
+        Self { output: surfaces(device, scene, None, &output), textures: textures.collect() }
+    }
+
+    pub fn get(&self, target: Target) -> &Surface {
+        match target {
+            Target::Output => &self.output[0],
+            Target::Texture { texture, layer } => &self.textures[texture.index()][layer as usize],
+        }
+    }
+}
+
+/// The layers of a texture, or with `None` of the output. They share one depth buffer.
+fn surfaces(
+    device: &wgpu::Device,
+    scene: &ValidResources,
+    id: Option<TextureId>,
+    texture: &wgpu::Texture,
+) -> Vec<Surface> {
+    let target = id.map_or(Target::Output, |texture| Target::Texture { texture, layer: 0 });
+    let Output { size, samples, .. } = scene.attachment(target);
+    let transient = |format| {
+        let descriptor = texture_descriptor(size, format, samples, Usage::RENDER_ATTACHMENT);
+        device.create_texture(&descriptor).create_view(&Default::default())
+    };
+    let multisampled = (samples > 1).then(|| transient(texture.format()));
+    let depth = scene.needs_depth(id).then(|| transient(DEPTH_FORMAT));
+    let surface = |layer| Surface {
+        texture: texture.clone(),
+        layer,
+        view: texture.create_view(&wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2),
+            usage: Some(Usage::RENDER_ATTACHMENT),
+            base_array_layer: layer,
+            array_layer_count: Some(1),
+            ..Default::default()
+        }),
+        multisampled: multisampled.clone(),
+        depth: depth.clone(),
+    };
+    (0..texture.depth_or_array_layers()).map(surface).collect()
+}
+
+impl Surface {
+    /// Starts `pass`. Only the resolved colour is stored at its end.
+    pub fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        pass: &Pass,
+    ) -> wgpu::RenderPass<'a> {
+        use wgpu::{LoadOp::Clear, Operations, StoreOp};
+        let [r, g, b, a] = pass.clear_color.map(f64::from);
+        let (view, resolve_target, store) = match &self.multisampled {
+            Some(samples) => (samples, Some(&self.view), StoreOp::Discard),
+            None => (&self.view, None, StoreOp::Store),
+        };
+        let ops = Operations { load: Clear(wgpu::Color { r, g, b, a }), store };
+        let color =
+            wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops };
+        let depth = self.depth.as_ref().zip(pass.clear_depth).map(|(view, value)| {
+            let depth_ops = Some(Operations { load: Clear(value), store: StoreOp::Discard });
+            wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
+        });
+        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(color)],
+            depth_stencil_attachment: depth,
+            ..Default::default()
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Translation to SPIR-V, and what it shares with the translation to GLSL. Neither needs a GPU.
+
+use std::borrow::Cow;
+
+use naga::back::{pipeline_constants, spv};
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::valid::ModuleInfo;
+
+use crate::{Shader, ShaderError, Stage};
+
+/// The code that naga may add to guard a shader at run time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RuntimeChecks {
+    /// Clamps indices and texel addresses.
+    pub bounds: bool,
+    /// Counts iterations, so that a driver cannot assume that a loop ends.
+    pub loop_bounding: bool,
+    /// Gives integer division by zero the result that WGSL defines.
+    pub integer_division: bool,
+}
+
+/// The checks of every backend. naga's GLSL has neither index clamping nor loop bounding, so work
+/// is equal only with both off. Division stays guarded because its result is part of the language.
+///
+/// wgpu-gl cannot be told to drop its guard on `textureLoad`, which it adds from GL 4.3 up.
+pub const RUNTIME_CHECKS: RuntimeChecks =
+    RuntimeChecks { bounds: false, loop_bounding: false, integer_division: true };
+
+pub(crate) fn bounds_policies() -> BoundsCheckPolicies {
+    let policy = match RUNTIME_CHECKS.bounds {
+        true => BoundsCheckPolicy::Restrict,
+        false => BoundsCheckPolicy::Unchecked,
+    };
+    BoundsCheckPolicies { index: policy, buffer: policy, image_load: policy, binding_array: policy }
+}
+
+impl Shader {
+    /// An entry point as SPIR-V 1.3, under its own name, with `@group` as the descriptor set.
+    /// Y is left pointing up, for a viewport of negative height.
+    pub fn spirv(&self, stage: Stage, entry: &str) -> Result<Vec<u32>, ShaderError> {
+        let (module, info) = self.specialize(stage, entry)?;
+        let options = spv::Options {
+            lang_version: (1, 3),
+            flags: spv::WriterFlags::LABEL_VARYINGS | spv::WriterFlags::CLAMP_FRAG_DEPTH,
+            bounds_check_policies: bounds_policies(),
+            force_loop_bounding: RUNTIME_CHECKS.loop_bounding,
+            emit_int_div_checks: RUNTIME_CHECKS.integer_division,
+            ..Default::default()
+        };
+        let pipeline =
+            spv::PipelineOptions { shader_stage: stage.into(), entry_point: entry.into() };
+        spv::write_vec(&module, &info, &options, Some(&pipeline))
+            .map_err(|error| self.untranslatable(format_args!("in SPIR-V, \"{error}\"")))
+    }
+
+    /// The module as one entry point sees it, with each `override` at its default.
+    pub(crate) fn specialize(
+        &self,
+        stage: Stage,
+        entry: &str,
+    ) -> Result<(Cow<'_, naga::Module>, Cow<'_, ModuleInfo>), ShaderError> {
+        self.entry_index(stage, entry)?;
+        let entry = Some((stage.into(), entry));
+        pipeline_constants::process_overrides(self.module(), self.info(), entry, &<_>::default())
+            .map_err(|error| ShaderError::Invalid(format!("{}: {error}", self.name())))
+    }
+
+    /// The refusal of something for which naga gives no line.
+    pub(crate) fn untranslatable(&self, construct: impl ToString) -> ShaderError {
+        ShaderError::Unsupported { place: self.name().into(), construct: construct.to_string() }
+    }
+}

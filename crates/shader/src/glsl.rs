@@ -1,0 +1,189 @@
+//! Translation to GLSL. Resources carry no `binding` qualifier, which GLSL 3.30 and ES 3.00 lack:
+//! the caller binds them by name.
+
+use naga::back::glsl::{self, WriterFlags};
+use naga::{AddressSpace, Binding, Handle, Module, Sampling, Type, TypeInner, VectorSize};
+
+use crate::emit::bounds_policies;
+use crate::{Shader, ShaderError, Slot, Stage, Variable};
+
+/// The dialect of GLSL to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GlslOptions {
+    /// The number after `#version`, such as 330.
+    pub version: u16,
+    /// Whether it is GLSL ES.
+    pub es: bool,
+    /// Flips Y and moves depth to -1..1, for a context without clip control. This swaps the
+    /// winding of every triangle.
+    pub remap_clip_space: bool,
+    /// Takes the first instance from `GL_ARB_shader_draw_parameters`, not from the uniform
+    /// [`Glsl::FIRST_INSTANCE`].
+    pub draw_parameters: bool,
+}
+
+/// An entry point as GLSL.
+#[derive(Clone, Debug)]
+pub struct Glsl {
+    /// The text.
+    pub source: String,
+    /// The name of each uniform block, with its slot.
+    pub blocks: Vec<(String, Slot)>,
+    /// The sampler uniforms.
+    pub textures: Vec<GlslTexture>,
+}
+
+impl Glsl {
+    /// The `uint` uniform that the caller sets to a draw's first instance, if the shader has it.
+    pub const FIRST_INSTANCE: &str = "naga_vs_first_instance";
+}
+
+/// A GLSL sampler uniform, which stands for a texture and a sampler together.
+#[derive(Clone, Debug)]
+pub struct GlslTexture {
+    /// The uniform's name.
+    pub name: String,
+    /// The texture's slot.
+    pub texture: Slot,
+    /// The sampler's slot, unless the texture is only loaded from or measured.
+    pub sampler: Option<Slot>,
+}
+
+impl Variable {
+    /// Whether it is `flat` or `flat, first`, which GLES has no way to ask for.
+    pub fn is_flat_from_first_vertex(&self) -> bool {
+        matches!(
+            self.interpolation,
+            (Some(naga::Interpolation::Flat), None | Some(Sampling::First))
+        )
+    }
+
+    /// Whether it is spelled `flat, first`, which naga does not turn into GLSL without help.
+    pub fn names_first_vertex(&self) -> bool {
+        self.interpolation.1 == Some(Sampling::First)
+    }
+}
+
+impl Shader {
+    /// An entry point as GLSL. Which vertex gives a flat value is left to the context.
+    pub fn glsl(
+        &self,
+        stage: Stage,
+        entry: &str,
+        dialect: GlslOptions,
+    ) -> Result<Glsl, ShaderError> {
+        let (module, info) = self.specialize(stage, entry)?;
+        let mut module = module.into_owned();
+        forget_provoking_vertex(&mut module);
+        let mut writer_flags = WriterFlags::empty();
+        writer_flags.set(WriterFlags::ADJUST_COORDINATE_SPACE, dialect.remap_clip_space);
+        writer_flags.set(WriterFlags::DRAW_PARAMETERS, dialect.draw_parameters);
+        let version = match dialect.es {
+            true => glsl::Version::new_gles(dialect.version),
+            false => glsl::Version::Desktop(dialect.version),
+        };
+        let options = glsl::Options { version, writer_flags, ..Default::default() };
+        let pipeline = glsl::PipelineOptions {
+            shader_stage: stage.into(),
+            entry_point: entry.into(),
+            multiview: None,
+        };
+        let mut source = String::new();
+        let reflection =
+            glsl::Writer::new(&mut source, &module, &info, &options, &pipeline, bounds_policies())
+                .and_then(|mut writer| writer.write())
+                .map_err(|e| self.untranslatable(format_args!("in GLSL {version}, \"{e}\"")))?;
+
+        let slot = |global: Handle<_>| module.global_variables[global].binding.map(Slot::from);
+        let mut blocks = Vec::new();
+        for (handle, name) in reflection.uniforms {
+            let global = &module.global_variables[handle];
+            if global.space == AddressSpace::Uniform && std140(&module, global.ty).is_none() {
+                let span = module.global_variables.get_span(handle);
+                return Err(self.unsupported(span, "in GLSL, a uniform not laid out as std140"));
+            }
+            blocks.extend(slot(handle).map(|slot| (name, slot)));
+        }
+        let textures = reflection.texture_mapping.into_iter().filter_map(|(name, pair)| {
+            let sampler = pair.sampler.and_then(slot);
+            Some(GlslTexture { name, texture: slot(pair.texture)?, sampler })
+        });
+        Ok(Glsl { source, blocks, textures: textures.collect() })
+    }
+}
+
+/// naga refuses `flat, first`, because in GL the provoking vertex is state and not shader text.
+fn forget_provoking_vertex(module: &mut Module) {
+    let forget = |binding: &mut Option<Binding>| {
+        if let Some(Binding::Location { sampling: sampling @ Some(Sampling::First), .. }) = binding
+        {
+            *sampling = Some(Sampling::Either);
+        }
+    };
+    for entry in &mut module.entry_points {
+        entry.function.arguments.iter_mut().for_each(|argument| forget(&mut argument.binding));
+    }
+    let types: Vec<_> = module.types.iter().map(|(handle, ty)| (handle, ty.clone())).collect();
+    for (handle, mut ty) in types {
+        if let TypeInner::Struct { members, .. } = &mut ty.inner {
+            members.iter_mut().for_each(|member| forget(&mut member.binding));
+        }
+        if ty != module.types[handle] {
+            module.types.replace(handle, ty);
+        }
+    }
+}
+
+/// The alignment and size of a type under std140, if that puts every value where WGSL does.
+/// naga writes no padding, so two-row matrices, `@align` and `@size` would be read wrongly.
+fn std140(module: &Module, ty: Handle<Type>) -> Option<(u32, u32)> {
+    let inner = &module.types[ty].inner;
+    let size = inner.size(module.to_ctx());
+    match *inner {
+        TypeInner::Matrix { rows: VectorSize::Bi, .. } => None,
+        TypeInner::Matrix { .. } => Some((16, size)),
+        TypeInner::Array { base, stride, .. } => {
+            (std140(module, base)?.1.next_multiple_of(16) == stride).then_some((16, size))
+        }
+        TypeInner::Struct { ref members, .. } => {
+            let end = members.iter().try_fold(0u32, |end, member| {
+                let (alignment, size) = std140(module, member.ty)?;
+                (end.next_multiple_of(alignment) == member.offset).then_some(member.offset + size)
+            })?;
+            Some((16, end.next_multiple_of(16)))
+        }
+        _ => Some((size.next_power_of_two(), size)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_members(members: &str) -> Result<Glsl, ShaderError> {
+        let source = format!(
+            "struct U {{ {members}, last: f32 }}
+             @group(1) @binding(2) var<uniform> u: U;
+             @fragment fn main() -> @location(0) vec4f {{ return vec4f(u.last); }}"
+        );
+        let dialect =
+            GlslOptions { version: 330, es: false, remap_clip_space: true, draw_parameters: false };
+        Shader::parse("u.wgsl", &source)?.glsl(Stage::Fragment, "main", dialect)
+    }
+
+    #[test]
+    fn a_block_is_reported_by_its_name_in_the_text() {
+        let glsl = with_members("a: f32, b: vec2f, m: mat3x3f, c: array<vec4f, 2>, d: vec3f");
+        let Glsl { source, blocks, .. } = glsl.unwrap();
+        assert_eq!(blocks[0].1, Slot { group: 1, binding: 2 });
+        assert!(source.contains(&format!("uniform {}", blocks[0].0)), "{source}");
+    }
+
+    #[test]
+    fn a_layout_that_std140_would_misread_is_refused_with_its_line() {
+        for members in ["m: mat2x2f", "@size(8) a: f32", "a: f32, @align(16) b: f32"] {
+            let message = with_members(members).unwrap_err().to_string();
+            assert!(message.starts_with("u.wgsl:2") && message.contains("std140"), "{message}");
+        }
+    }
+}
