@@ -6,6 +6,14 @@ pub fn format(format: Format) -> u32 {
     match format {
         Format::Rgba8Unorm => glow::RGBA8,
         Format::Rgba8UnormSrgb => glow::SRGB8_ALPHA8,
+        Format::Rgb10a2Unorm => glow::RGB10_A2,
+    }
+}
+
+pub(crate) fn texel_type(format: Format) -> u32 {
+    match format {
+        Format::Rgba8Unorm | Format::Rgba8UnormSrgb => glow::UNSIGNED_BYTE,
+        Format::Rgb10a2Unorm => glow::UNSIGNED_INT_2_10_10_10_REV,
     }
 }
 

@@ -124,7 +124,7 @@ unsafe fn create_texture(
                     height as i32,
                     0,
                     glow::RGBA,
-                    glow::UNSIGNED_BYTE,
+                    conv::texel_type(texture.format),
                     PixelUnpackData::Slice(texels),
                 );
             }

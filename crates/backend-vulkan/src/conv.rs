@@ -24,6 +24,7 @@ pub fn format(format: Format) -> vk::Format {
     match format {
         Format::Rgba8Unorm => vk::Format::R8G8B8A8_UNORM,
         Format::Rgba8UnormSrgb => vk::Format::R8G8B8A8_SRGB,
+        Format::Rgb10a2Unorm => vk::Format::A2B10G10R10_UNORM_PACK32,
     }
 }
 

@@ -15,7 +15,7 @@ macro_rules! same_names {
 }
 
 same_names! {
-    format: Format => TextureFormat { Rgba8Unorm Rgba8UnormSrgb }
+    format: Format => TextureFormat { Rgba8Unorm Rgba8UnormSrgb Rgb10a2Unorm }
     dimension: Dimension => TextureViewDimension { D2 Cube }
     index_format: IndexFormat => IndexFormat { Uint16 Uint32 }
     address_mode: AddressMode => AddressMode { ClampToEdge Repeat MirrorRepeat }

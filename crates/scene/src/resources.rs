@@ -95,6 +95,32 @@ pub enum Format {
     Rgba8Unorm,
     /// The same, with sRGB-encoded red, green and blue.
     Rgba8UnormSrgb,
+    /// Ten linear bits per colour and two of alpha, for fixed textures only. In a normal map it
+    /// quarters the error that a filter may make.
+    Rgb10a2Unorm,
+}
+
+impl Format {
+    /// The width of each channel. They fill a little-endian word from its lowest bit.
+    pub fn bits(self) -> [u32; 4] {
+        if self == Self::Rgb10a2Unorm { [10, 10, 10, 2] } else { [8; 4] }
+    }
+
+    /// The greatest level of each channel.
+    pub fn largest(self) -> [u32; 4] {
+        self.bits().map(|bits| (1 << bits) - 1)
+    }
+
+    /// The levels of a texel's channels.
+    pub fn unpack(self, texel: [u8; 4]) -> [u32; 4] {
+        let (word, bits, largest) = (u32::from_le_bytes(texel), self.bits()[0], self.largest());
+        std::array::from_fn(|channel| word >> (bits * channel as u32) & largest[channel])
+    }
+
+    /// The texel with these levels, each at most [`Format::largest`].
+    pub fn pack(self, levels: [u32; 4]) -> [u8; 4] {
+        levels.iter().rev().fold(0, |word, level| word << self.bits()[0] | level).to_le_bytes()
+    }
 }
 
 /// A block of bytes with one use.

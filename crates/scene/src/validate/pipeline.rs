@@ -17,6 +17,9 @@ pub(super) fn check(
     let shader = lookup(shaders, pipeline.shader.index(), "shader")?;
     let vertex = shader.interface(Stage::Vertex, &pipeline.vertex_entry)?;
     let fragment = shader.interface(Stage::Fragment, &pipeline.fragment_entry)?;
+    if let PipelineTarget::Texture(format) = pipeline.target {
+        super::resources::check_target(format)?;
+    }
     check_attributes(pipeline, &vertex)?;
     check_bindings(resources, pipeline, [&vertex, &fragment])?;
     for output in &vertex.outputs {

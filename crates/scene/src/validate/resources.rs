@@ -24,6 +24,7 @@ impl ValidResources {
         let Output { size, samples, .. } = resources.output;
         check_size(size).map_err(|e| e.within("the output"))?;
         ensure!(matches!(samples, 1 | 4), "the output has {samples} samples, not 1 or 4");
+        check_target(resources.output.format).map_err(|e| e.within("the output"))?;
         for buffer in &resources.buffers {
             check_buffer(buffer)
                 .map_err(|e| e.within(format_args!("buffer `{}`", buffer.label)))?;
@@ -80,6 +81,11 @@ fn check_size(size: Size) -> Result<(), InvalidScene> {
     Ok(())
 }
 
+pub(super) fn check_target(format: Format) -> Result<(), InvalidScene> {
+    ensure!(format != Format::Rgb10a2Unorm, "{format:?} cannot be drawn into");
+    Ok(())
+}
+
 fn check_buffer(buffer: &Buffer) -> Result<(), InvalidScene> {
     let bytes = buffer.bytes();
     ensure!(bytes > 0 && bytes.is_multiple_of(4), "{bytes} bytes is not a positive multiple of 4");
@@ -96,7 +102,9 @@ fn check_texture(texture: &Texture) -> Result<(), InvalidScene> {
         texture.dimension == Dimension::D2 || size.width == size.height,
         "a cube must be square"
     );
-    let TextureContents::Fixed(layers) = &texture.contents else { return Ok(()) };
+    let TextureContents::Fixed(layers) = &texture.contents else {
+        return check_target(texture.format);
+    };
     let (wanted, levels) = (texture.dimension.layers() as usize, texture.levels());
     ensure!(layers.len() == wanted, "it has {} layers, not {wanted}", layers.len());
     ensure!((1..=size.mip_levels()).contains(&levels), "{size} cannot have {levels} mip levels");
