@@ -52,4 +52,9 @@ pub trait Scene: Send + Sync {
 
     /// The uploads and passes of one frame.
     fn frame(&self, moment: &Moment) -> Frame;
+
+    /// What its user should be told, such as a missing file that got a default. One line each.
+    fn notes(&self) -> Vec<String> {
+        Vec::new()
+    }
 }

@@ -3,7 +3,8 @@
 //! A [`Catalog`] turns a selector such as `balls:count=1000:draw=per-ball` into a scene.
 //!
 //! Every worker process builds its scene anew and must arrive at the same bytes on any machine. So
-//! transcendental functions come from `libm`, and random numbers from one fixed hash.
+//! transcendental functions come from `libm`, random numbers from one fixed hash, and glam is built
+//! with `scalar-math`, since its SSE and NEON paths sum in different orders.
 
 mod assets;
 mod catalog;

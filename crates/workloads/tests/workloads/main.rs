@@ -1,5 +1,8 @@
 //! The scenes, the selectors and the model reader, tested without a GPU.
 
+mod harness;
+mod lighting;
 mod obj;
+mod pinned;
 mod scenes;
 mod selectors;

@@ -4,15 +4,10 @@ use glam::{Mat4, Vec3};
 use proofmark_scene::*;
 use proofmark_workloads::*;
 
+use crate::harness::fixed;
+
 fn build(selector: &str, size: Size, seed: u64) -> Box<dyn Scene> {
     Catalog::builtin().build(selector, &Setup { size, seed, samples: 4 }).unwrap()
-}
-
-fn fixed<T: bytemuck::Pod>(resources: &Resources, label: &str) -> Vec<T> {
-    match &resources.buffers.iter().find(|buffer| buffer.label == label).unwrap().contents {
-        BufferContents::Fixed(bytes) => bytemuck::pod_collect_to_vec(bytes),
-        BufferContents::PerFrame { .. } => panic!("{label} is not fixed"),
-    }
 }
 
 #[test]

@@ -1,0 +1,60 @@
+//! Builds scenes, draws them on real drivers and judges the images.
+
+use proofmark_judge::Judge;
+use proofmark_scene::*;
+use proofmark_workloads::{Catalog, Setup};
+
+pub const SIZE: Size = Size::new(320, 180);
+
+pub fn build(selector: &str) -> Box<dyn Scene> {
+    Catalog::builtin().build(selector, &Setup::new(SIZE)).unwrap()
+}
+
+/// One frame of a scene, validated.
+pub struct Still {
+    pub resources: ValidResources,
+    pub frame: ValidFrame,
+}
+
+impl Still {
+    pub fn of(scene: &dyn Scene) -> Self {
+        Self::new(scene.resources(), scene.frame(&Moment::at(0)))
+    }
+
+    pub fn new(resources: Resources, frame: Frame) -> Self {
+        let resources = ValidResources::new(resources).unwrap();
+        let frame = ValidFrame::new(&resources, frame).unwrap();
+        Self { resources, frame }
+    }
+
+    pub fn judge(&self) -> Judge<'_> {
+        Judge::new(&self.resources, &self.frame).unwrap()
+    }
+
+    /// The target of each pass.
+    pub fn draw(&self, backend: &mut dyn Backend) -> Result<Vec<Image>, BackendError> {
+        let mut renderer = backend.load(&self.resources)?;
+        renderer.submit(&self.frame)?;
+        renderer.wait()?;
+        self.frame.passes.iter().map(|pass| renderer.read(pass.target)).collect()
+    }
+}
+
+/// Runs `test` on the backend called `name`.
+pub fn on<T>(name: &str, test: impl FnOnce(&mut dyn Backend) -> T) -> T {
+    use {proofmark_backend_gl as gl, proofmark_backend_wgpu as wgpu};
+    // Loaders and drivers are not all safe to start and stop from several threads at once.
+    static TURN: std::sync::Mutex<()> = std::sync::Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let options = &OpenOptions::default();
+    let backend = match name {
+        "cpu" => proofmark_raster::open(options),
+        "vulkan" => proofmark_backend_vulkan::open(options),
+        "gl" => gl::open(gl::Api::Gl, options),
+        "gles" => gl::open(gl::Api::Gles, options),
+        "wgpu-vulkan" => wgpu::open(wgpu::Api::Vulkan, options),
+        "wgpu-gl" => wgpu::open(wgpu::Api::Gl, options),
+        _ => panic!("no backend is called {name}"),
+    };
+    test(&mut *backend.unwrap())
+}
