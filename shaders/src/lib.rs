@@ -11,3 +11,15 @@ pub const CUPS: &str = include_str!("../cups.wgsl");
 pub const PLANET: &str = include_str!("../planet.wgsl");
 /// Tangent-space bump mapping.
 pub const TORUS: &str = include_str!("../torus.wgsl");
+
+/// The pieces that the probes' shaders are put together from.
+pub mod probes {
+    /// Compares expressions with their answers. It needs [`TRIANGLES`] and a function `ask`.
+    pub const ANSWERS: &str = include_str!("../probes/answers.wgsl");
+    /// A uniform with every kind of padding.
+    pub const LAYOUT: &str = include_str!("../probes/layout.wgsl");
+    /// Functions that exercise control flow and memory.
+    pub const STATEMENTS: &str = include_str!("../probes/statements.wgsl");
+    /// A vertex stage for triangles given in clip space.
+    pub const TRIANGLES: &str = include_str!("../probes/triangles.wgsl");
+}

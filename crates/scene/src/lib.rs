@@ -58,3 +58,29 @@ pub trait Scene: Send + Sync {
         Vec::new()
     }
 }
+
+/// A scene whose frames are all the same.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Still {
+    /// What the frame refers to.
+    pub resources: Resources,
+    /// The frame.
+    pub frame: Frame,
+}
+
+impl Still {
+    /// One frame of `scene`.
+    pub fn of(scene: &dyn Scene, moment: &Moment) -> Self {
+        Self { resources: scene.resources(), frame: scene.frame(moment) }
+    }
+}
+
+impl Scene for Still {
+    fn resources(&self) -> Resources {
+        self.resources.clone()
+    }
+
+    fn frame(&self, _: &Moment) -> Frame {
+        self.frame.clone()
+    }
+}

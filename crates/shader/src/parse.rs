@@ -69,7 +69,8 @@ impl Shader {
         }
         let module = naga::front::wgsl::parse_str(source)
             .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(source, name)))?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::empty())
+        // naga counts this as optional, though it is core WGSL.
+        let info = Validator::new(ValidationFlags::all(), Capabilities::LINEAR_INTERPOLATION)
             .validate(&module)
             .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(source, name)))?;
         Ok(Self { name: name.into(), source: source.into(), module, info })

@@ -10,6 +10,7 @@ mod assets;
 mod catalog;
 mod mips;
 pub mod obj;
+mod probes;
 mod scenes;
 
 pub use catalog::*;

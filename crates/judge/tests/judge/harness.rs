@@ -11,12 +11,12 @@ pub fn build(selector: &str) -> Box<dyn Scene> {
 }
 
 /// One frame of a scene, validated.
-pub struct Still {
+pub struct Shot {
     pub resources: ValidResources,
     pub frame: ValidFrame,
 }
 
-impl Still {
+impl Shot {
     pub fn of(scene: &dyn Scene) -> Self {
         Self::new(scene.resources(), scene.frame(&Moment::at(0)))
     }

@@ -1,4 +1,5 @@
 //! The judge's verdicts on real drivers, on planted faults and on the probes.
 
 mod harness;
+mod probes;
 mod wrong_images;

@@ -4,20 +4,20 @@ use proofmark_judge::Outcome;
 use proofmark_scene::Image;
 use proofmark_workloads::Catalog;
 
-use crate::harness::{SIZE, Still, build, on};
+use crate::harness::{SIZE, Shot, build, on};
 
 #[test]
 fn flipped_shifted_darker_and_incomplete_images_fail() {
     on("vulkan", |backend| {
         let precision = backend.device().precision;
         for name in Catalog::builtin().default_selectors() {
-            let still = Still::of(&*build(&name));
-            let (mut judge, right) = (still.judge(), still.draw(backend).unwrap());
+            let shot = Shot::of(&*build(&name));
+            let (mut judge, right) = (shot.judge(), shot.draw(backend).unwrap());
             assert_ne!(judge.judge(precision, &right).unwrap().outcome, Outcome::Fail, "{name}");
 
-            let mut incomplete = (*still.frame).clone();
+            let mut incomplete = (*shot.frame).clone();
             incomplete.passes.last_mut().unwrap().draws.pop();
-            let incomplete = Still::new((*still.resources).clone(), incomplete);
+            let incomplete = Shot::new((*shot.resources).clone(), incomplete);
             let (output, earlier) = right.split_last().unwrap();
             let darken = |[r, g, b, a]: [u8; 4]| {
                 let [r, g, b] = [r, g, b].map(|level| (f32::from(level) * 0.95).round() as u8);

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 pub use error::{SelectError, UnknownName, nearest_name};
 pub use parameter::{Domain, Parameter, Value, Values};
 
-use crate::scenes;
+use crate::{probes, scenes};
 
 /// The most scenes that one selector's sweeps may stand for.
 pub const MAX_SWEEP: usize = 1000;
@@ -62,7 +62,7 @@ pub struct Catalog {
 impl Catalog {
     /// Proofmark's own scenes.
     pub fn builtin() -> Self {
-        Self { kinds: scenes::kinds() }
+        Self { kinds: scenes::kinds() }.with(probes::kind())
     }
 
     /// Adds `kind`, in place of any other of its name.
@@ -78,18 +78,21 @@ impl Catalog {
         &self.kinds
     }
 
-    /// What to run when no scene is named: each kind with its defaults.
+    /// What to run when no scene is named: each kind but the probes, with its defaults.
     pub fn default_selectors(&self) -> Vec<String> {
-        self.kinds.iter().map(|kind| kind.name.into()).collect()
+        let names = self.kinds.iter().map(|kind| kind.name);
+        names.filter(|&name| name != probes::NAME).map(String::from).collect()
     }
 
     /// The selectors of the single scenes that `selector` stands for, each checked but not built.
-    /// A sweep such as `balls:count=10,20` gives one for each combination of values.
+    /// A sweep such as `balls:count=10,20` gives one for each combination of values, and `probes`
+    /// one for each rule.
     pub fn expand(&self, selector: &str) -> Result<Vec<String>, SelectError> {
         let (kind, settings) = self.split(selector)?;
         if !selector.contains(',') {
-            Values::parse(kind, &settings)?;
-            return Ok(vec![selector.into()]);
+            let values = Values::parse(kind, &settings)?;
+            let suite = if kind.name == probes::NAME { probes::expand(&values) } else { None };
+            return Ok(suite.unwrap_or_else(|| vec![selector.into()]));
         }
         let mut selectors = vec![kind.name.to_owned()];
         for (key, list) in settings {

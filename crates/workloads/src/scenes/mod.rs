@@ -3,7 +3,7 @@
 mod balls;
 mod bounce;
 mod cups;
-mod parts;
+pub mod parts;
 mod planet;
 mod torus;
 

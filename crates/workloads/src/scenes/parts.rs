@@ -91,6 +91,54 @@ pub fn maps_group(
     resources.add_bind_group(BindGroup { layout, entries })
 }
 
+/// A flat texture of these mip levels.
+pub fn texture(
+    resources: &mut Resources,
+    label: &str,
+    format: Format,
+    levels: Vec<Image>,
+) -> TextureId {
+    let (size, contents) = (levels[0].size, TextureContents::Fixed(vec![levels]));
+    let (label, dimension) = (label.into(), Dimension::D2);
+    resources.add_texture(Texture { label, size, dimension, format, contents })
+}
+
+/// A texture that passes draw.
+pub fn target(
+    resources: &mut Resources,
+    label: &str,
+    size: Size,
+    dimension: Dimension,
+    format: Format,
+) -> TextureId {
+    let (label, contents) = (label.into(), TextureContents::Rendered);
+    resources.add_texture(Texture { label, size, dimension, format, contents })
+}
+
+/// A group of `sampler` followed by `textures`. Groups of one shape share their layout.
+pub fn bind_maps(
+    resources: &mut Resources,
+    sampler: Sampler,
+    textures: &[TextureId],
+) -> (LayoutId, BindGroupId) {
+    let kinds = textures.iter().map(|&id| BindingType::Texture(resources[id].dimension));
+    let layout =
+        BindGroupLayout { entries: [BindingType::Sampler].into_iter().chain(kinds).collect() };
+    let layout = LayoutId(intern(&mut resources.layouts, layout));
+    let mut entries = vec![Binding::Sampler(SamplerId(intern(&mut resources.samplers, sampler)))];
+    entries.extend(textures.iter().copied().map(Binding::Texture));
+    (layout, resources.add_bind_group(BindGroup { layout, entries }))
+}
+
+/// The position of `item` in `list`, to which it is added if it is new.
+pub fn intern<T: PartialEq>(list: &mut Vec<T>, item: T) -> u32 {
+    let position = list.iter().position(|known| *known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    });
+    position as u32
+}
+
 pub fn shader(resources: &mut Resources, name: &str, wgsl: &str) -> ShaderId {
     resources.add_shader(ShaderSource { name: name.into(), wgsl: wgsl.into() })
 }

@@ -5,12 +5,12 @@ use proofmark_scene::*;
 use proofmark_workloads::{Catalog, Setup};
 
 /// One frame of a scene, validated.
-pub struct Still {
+pub struct Shot {
     pub resources: ValidResources,
     pub frame: ValidFrame,
 }
 
-impl Still {
+impl Shot {
     pub fn new(selector: &str, setup: Setup, frame: u32) -> Self {
         let scene = Catalog::builtin().build(selector, &setup).unwrap();
         let resources = ValidResources::new(scene.resources()).unwrap();

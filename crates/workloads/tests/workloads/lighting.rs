@@ -9,17 +9,17 @@ use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, Vec3, Vec4Swizzles, dvec2, dvec3};
 use proofmark_scene::*;
 use proofmark_workloads::Setup;
 
-use crate::harness::{Still, fixed};
+use crate::harness::{Shot, fixed};
 
 const SIZE: Size = Size::new(400, 300);
 
-fn still(selector: &str, frame: u32) -> Still {
-    Still::new(selector, Setup::new(SIZE), frame)
+fn shot(selector: &str, frame: u32) -> Shot {
+    Shot::new(selector, Setup::new(SIZE), frame)
 }
 
 /// Compares a grid of pixels with `color`, which takes a pixel's centre and may decline it.
-fn assert_lit(still: &Still, step: usize, mut color: impl FnMut(DVec2) -> Option<DVec3>) {
-    let (image, mut compared) = (still.image(), 0);
+fn assert_lit(shot: &Shot, step: usize, mut color: impl FnMut(DVec2) -> Option<DVec3>) {
+    let (image, mut compared) = (shot.image(), 0);
     for y in (1..SIZE.height).step_by(step) {
         for x in (2..SIZE.width).step_by(step) {
             let Some(color) = color(dvec2(x.into(), y.into()) + 0.5) else { continue };
@@ -96,16 +96,16 @@ fn triple(floats: &[f32]) -> DVec3 {
 
 #[test]
 fn a_ball_is_lit_by_phong() {
-    let still = still("balls:count=1:min-radius=140:max-radius=140", 0);
-    let ball: Vec<f32> = bytemuck::pod_collect_to_vec(&still.frame.uploads[0].bytes);
+    let shot = shot("balls:count=1:min-radius=140:max-radius=140", 0);
+    let ball: Vec<f32> = bytemuck::pod_collect_to_vec(&shot.frame.uploads[0].bytes);
     let (disc, color) = (triple(&ball), triple(&ball[4..]));
-    assert_lit(&still, 5, |pixel| {
+    assert_lit(&shot, 5, |pixel| {
         let offset = (dvec2(pixel.x, f64::from(SIZE.height) - pixel.y) - disc.truncate()) / disc.z;
         if offset.length() > 0.9 {
             return None;
         }
         let uv = offset * dvec2(0.5, -0.5) + 0.5;
-        let normal = bilinear(&still.resources, "ball normals", uv).xyz() * 2.0 - 1.0;
+        let normal = bilinear(&shot.resources, "ball normals", uv).xyz() * 2.0 - 1.0;
         assert!(normal.abs_diff_eq(offset.extend((1.0 - offset.length_squared()).sqrt()), 0.01));
         let (diffuse, specular) = phong(normal, dvec3(1.0, -1.0, 1.0), DVec3::Z, 32.0);
         Some(color * (0.1 + diffuse) + specular)
@@ -115,8 +115,8 @@ fn a_ball_is_lit_by_phong() {
 #[test]
 fn the_planet_is_lit_by_lambert() {
     // A second in, the map has turned back by 0.1 from 0.05.
-    let (still, turn) = (still("planet:map-height=100", 60), -0.05);
-    assert_lit(&still, 7, |pixel| {
+    let (shot, turn) = (shot("planet:map-height=100", 60), -0.05);
+    assert_lit(&shot, 7, |pixel| {
         let offset = (pixel - dvec2(200.0, 150.0)) / (0.94 * 150.0);
         if offset.length() > 0.8 {
             return None;
@@ -124,46 +124,46 @@ fn the_planet_is_lit_by_lambert() {
         let normal = offset.extend((1.0 - offset.length_squared()).sqrt());
         let uv = dvec2(normal.x.atan2(normal.z) / TAU + turn, normal.y.asin() / PI + 0.5);
         let (diffuse, _) = phong(normal, dvec3(-0.4, -0.3, 0.5), DVec3::Z, 1.0);
-        Some(bilinear(&still.resources, "planet map", uv).xyz() * diffuse)
+        Some(bilinear(&shot.resources, "planet map", uv).xyz() * diffuse)
     });
 }
 
 #[test]
 fn the_torus_is_lit_through_its_normal_map() {
-    let still = still("torus:segments=24:scale-u=0.2:scale-v=0.1:specular=0.5", 0);
-    let globals = &still.frame.uploads[0].bytes;
+    let shot = shot("torus:segments=24:scale-u=0.2:scale-v=0.1:specular=0.5", 0);
+    let globals = &shot.frame.uploads[0].bytes;
     let (projection, model_view) = (matrix(globals), matrix(&globals[64..]));
-    let vertices: Vec<[f32; 11]> = fixed(&still.resources, "vertices");
-    let indices = fixed(&still.resources, "indices");
+    let vertices: Vec<[f32; 11]> = fixed(&shot.resources, "vertices");
+    let indices = fixed(&shot.resources, "indices");
     let points: Vec<_> = vertices.iter().map(|v| model_view.transform_point3(triple(v))).collect();
-    assert_lit(&still, 7, |pixel| {
+    assert_lit(&shot, 7, |pixel| {
         let hit = Hit::of(pixel, projection, &points, &indices)?;
         let [normal, tangent] = [3, 6].map(|start| {
             hit.blend(|v| model_view.transform_vector3(triple(&vertices[v][start..])))
         });
         let uv = hit.blend(|v| dvec3(vertices[v][9].into(), vertices[v][10].into(), 0.0));
         let uv = uv.truncate() * dvec2(0.2, 0.1);
-        let bump = bilinear(&still.resources, "brick normals", uv).xyz() * 2.0 - 1.0;
+        let bump = bilinear(&shot.resources, "brick normals", uv).xyz() * 2.0 - 1.0;
         let bent = tangent * bump.x + tangent.cross(normal) * bump.y + normal * bump.z;
         let (diffuse, specular) = phong(bent, dvec3(0.0, 1.0, 1.0), -hit.blend(|v| points[v]), 4.0);
-        Some(bilinear(&still.resources, "brick colours", uv).xyz() * diffuse + 0.5 * specular)
+        Some(bilinear(&shot.resources, "brick colours", uv).xyz() * diffuse + 0.5 * specular)
     });
 }
 
 #[test]
 fn each_part_of_the_cups_is_lit_as_its_name_says() {
-    let still = still("cups", 0);
-    let resources = &still.resources;
+    let shot = shot("cups", 0);
+    let resources = &shot.resources;
     let projection = matrix(&fixed(resources, "globals"));
-    let model_view = matrix(&still.frame.uploads[0].bytes);
+    let model_view = matrix(&shot.frame.uploads[0].bytes);
     let vertices: Vec<[f32; 6]> = fixed(resources, "vertices");
     let (indices, materials) = (fixed(resources, "indices"), fixed::<f32>(resources, "materials"));
     let points: Vec<_> = vertices.iter().map(|v| model_view.transform_point3(triple(v))).collect();
     let normal = |vertex: usize| model_view.transform_vector3(triple(&vertices[vertex][3..]));
     let mut seen = std::collections::HashSet::new();
-    assert_lit(&still, 7, |pixel| {
+    assert_lit(&shot, 7, |pixel| {
         let hit = Hit::of(pixel, projection, &points, &indices)?;
-        let mut draws = still.frame.passes[0].draws.iter();
+        let mut draws = shot.frame.passes[0].draws.iter();
         let draw = draws.find(|draw| draw.elements.contains(&(3 * hit.triangle as u32))).unwrap();
         let material = &materials[draw.bind_groups[2].unwrap().offset as usize / 4..];
         let [ambient, diffuse, specular] = [0, 4, 8].map(|start| triple(&material[start..]));

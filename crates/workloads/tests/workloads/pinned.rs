@@ -6,7 +6,7 @@ use proofmark_raster::Simd;
 use proofmark_scene::Size;
 use proofmark_workloads::{Catalog, Setup};
 
-use crate::harness::Still;
+use crate::harness::Shot;
 
 const PINNED_SIZE: Size = Size::new(480, 270);
 const REWRITE: &str = "PROOFMARK_REWRITE_REFERENCE";
@@ -15,7 +15,7 @@ const REWRITE: &str = "PROOFMARK_REWRITE_REFERENCE";
 fn each_scene_equals_its_pinned_image() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../reference");
     for name in Catalog::builtin().default_selectors() {
-        let image = Still::new(&name, Setup::new(PINNED_SIZE), 0).image();
+        let image = Shot::new(&name, Setup::new(PINNED_SIZE), 0).image();
         let path = folder.join(format!("{name}.png"));
         if std::env::var_os(REWRITE).is_some() {
             let Size { width, height } = image.size;
@@ -36,16 +36,16 @@ fn images_depend_on_neither_threads_nor_simd() {
     for name in Catalog::builtin().default_selectors() {
         for samples in [1, 4] {
             let setup = Setup { size: Size::new(203, 131), seed: 3, samples };
-            let still = Still::new(&name, setup, 17);
-            let expected = still.reference().render(&still.frame).unwrap();
+            let shot = Shot::new(&name, setup, 17);
+            let expected = shot.reference().render(&shot.frame).unwrap();
             for (level, simd) in Simd::all().into_iter().enumerate() {
-                let reference = still.reference().with_simd(simd);
-                let images = reference.render(&still.frame).unwrap();
+                let reference = shot.reference().with_simd(simd);
+                let images = reference.render(&shot.frame).unwrap();
                 assert!(images == expected, "{name}, {samples} samples, SIMD level {level}");
             }
             for pool in &pools {
                 // The scene is built in the pool too, since its textures are made in parallel.
-                let image = pool.install(|| Still::new(&name, setup, 17).image());
+                let image = pool.install(|| Shot::new(&name, setup, 17).image());
                 let threads = pool.current_num_threads();
                 assert!(Some(&image) == expected.last(), "{name}, {threads} threads");
             }
@@ -61,7 +61,7 @@ fn variants_that_should_give_one_image_do() {
         "cups:copies=3:order=sorted,interleaved",
     ] {
         let variants = Catalog::builtin().expand(sweep).unwrap();
-        let draw = |variant: &String| Still::new(variant, Setup::new(PINNED_SIZE), 40).image();
+        let draw = |variant: &String| Shot::new(variant, Setup::new(PINNED_SIZE), 40).image();
         let images: Vec<_> = variants.iter().map(draw).collect();
         assert!(images.iter().all(|image| *image == images[0]), "{sweep}");
     }

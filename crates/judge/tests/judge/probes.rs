@@ -1,0 +1,76 @@
+//! Every probe, on the reference's own nominal image and on Mesa's drivers.
+
+use proofmark_judge::{Judge, Outcome};
+use proofmark_scene::BackendError;
+use proofmark_workloads::Catalog;
+
+use crate::harness::{Shot, build, on};
+
+/// What does not pass: the rule, the backends, and the outcome.
+const KNOWN: &[(&str, &[&str], &str)] = &[
+    ("linear-interpolation", &["gles"], "Unsupported"),
+    ("flat-interpolation", &["gles"], "Unsupported"),
+    // The reference lacks these so far.
+    ("ten-bit-texture", DRIVERS, "Fail"),
+    ("float-parts", ALL, "Unsupported"),
+    ("half-floats", ALL, "Unsupported"),
+];
+const ALL: &[&str] = &["cpu", "vulkan", "gl", "gles", "wgpu-vulkan", "wgpu-gl"];
+const DRIVERS: &[&str] = ALL.split_at(1).1;
+
+fn check(name: &str) {
+    let probes = Catalog::builtin().expand("probes").unwrap();
+    assert!(probes.len() >= 40);
+    let mut surprises = Vec::new();
+    on(name, |backend| {
+        for probe in &probes {
+            let shot = Shot::of(&*build(probe));
+            let judged = Judge::new(&shot.resources, &shot.frame).map_err(BackendError::from);
+            let judged = judged.and_then(|mut judge| {
+                let images = shot.draw(backend)?;
+                Ok(judge.judge(backend.device().precision, &images)?)
+            });
+            let (outcome, detail) = match judged {
+                Ok(judged) => (format!("{:?}", judged.outcome), judged.findings.summary()),
+                Err(BackendError::Unsupported(reason)) => ("Unsupported".into(), reason),
+                Err(error) => ("Error".into(), error.to_string()),
+            };
+            let rule = probe.trim_start_matches("probes:rule=");
+            let known = KNOWN.iter().find(|known| known.0 == rule && known.1.contains(&name));
+            if outcome != known.map_or(format!("{:?}", Outcome::Pass), |known| known.2.into()) {
+                surprises.push(format!("{rule}: {outcome}: {detail}"));
+            }
+        }
+    });
+    assert!(surprises.is_empty(), "on {name}:\n{}", surprises.join("\n"));
+}
+
+#[test]
+fn cpu() {
+    check("cpu");
+}
+
+#[test]
+fn vulkan() {
+    check("vulkan");
+}
+
+#[test]
+fn gl() {
+    check("gl");
+}
+
+#[test]
+fn gles() {
+    check("gles");
+}
+
+#[test]
+fn wgpu_vulkan() {
+    check("wgpu-vulkan");
+}
+
+#[test]
+fn wgpu_gl() {
+    check("wgpu-gl");
+}
