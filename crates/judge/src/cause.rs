@@ -177,8 +177,9 @@ impl Evidence<'_> {
 
     /// The best of the causes that change the whole image alike.
     fn whole_image(&self) -> Option<Cause> {
-        let drawn = (0..self.actual.pixels.len())
-            .filter(|&pixel| self.subject.envelope.origin(pixel).is_some());
+        let drawn = (0..self.actual.pixels.len()).filter(|&pixel| {
+            self.subject.envelope.clear().distance(self.nominal.pixels[pixel]) > 0
+        });
         let sample = [thinned(drawn.collect()), thinned(self.failed.to_vec())];
         let values = |pixels: &[usize]| -> Vec<_> {
             pixels.iter().flat_map(|&pixel| [0, 1, 2].map(|c| (pixel, c))).collect()

@@ -19,7 +19,7 @@ pub struct Findings {
     pub imprecise_lines: Vec<ImpreciseLine>,
     /// Set if any pixel failed.
     pub failure: Option<Failure>,
-    /// In an image with no failed pixel, the objects that lean to one side of their boxes.
+    /// In an image with no failed pixel, the objects that lean to one side of the nominal image.
     pub biases: Vec<Bias>,
 }
 
@@ -80,7 +80,7 @@ pub struct WorstPixel {
 pub struct Bias {
     /// Its name.
     pub object: String,
-    /// The mean of its RGBA less the middle of each pixel's box.
+    /// The mean of its RGBA less the nominal image's.
     pub levels: [f64; 4],
     /// The pixels averaged.
     pub pixels: u64,
@@ -107,8 +107,10 @@ impl Findings {
                 None => loose,
             };
         }
-        let describe = |Bias { object, levels: [r, g, b, _], .. }: &Bias| {
-            format!("within its boxes, {object} is biased by {r:+.1} {g:+.1} {b:+.1} levels (RGB)")
+        let describe = |Bias { object, levels: [r, g, b, a], .. }: &Bias| {
+            format!(
+                "within its boxes, {object} is biased by {r:+.1} {g:+.1} {b:+.1} {a:+.1} levels (RGBA)"
+            )
         };
         self.biases.first().map(describe).unwrap_or_default()
     }

@@ -63,8 +63,8 @@ struct Expectation {
 /// Judges any number of renderings of one frame. Devices of equal precision share an envelope for
 /// each pass, as long as they agree on the rendered textures that it reads.
 pub struct Judge<'a> {
-    resources: &'a ValidResources,
-    frame: &'a ValidFrame,
+    pub(crate) resources: &'a ValidResources,
+    pub(crate) frame: &'a ValidFrame,
     reference: Reference<'a>,
     expectations: HashMap<(usize, Precision), Expectation>,
 }
@@ -90,16 +90,7 @@ impl<'a> Judge<'a> {
         precision: DevicePrecision,
         images: &[Image],
     ) -> Result<Judgement, ReferenceError> {
-        let sizes =
-            self.frame.passes.iter().map(|pass| self.resources.attachment(pass.target).size);
-        if !sizes
-            .map(|size| (size, size.pixels()))
-            .eq(images.iter().map(|image| (image.size, image.pixels.len())))
-        {
-            return Err(ReferenceError::Misuse(
-                "the images are not the size of the frame's targets".into(),
-            ));
-        }
+        self.check_sizes(images)?;
         let (precision, last) = (Precision::from(precision), images.len() - 1);
         let mut inconclusive = None;
         for (pass, image) in images.iter().enumerate() {
@@ -133,6 +124,36 @@ impl<'a> Judge<'a> {
             return Err(ReferenceError::Misuse(message.into()));
         }
         self.judge(precision, std::slice::from_ref(image))
+    }
+
+    /// Whether no pixel fails. It spares the work of a diagnosis.
+    pub(crate) fn accepts(
+        &mut self,
+        precision: DevicePrecision,
+        images: &[Image],
+    ) -> Result<bool, ReferenceError> {
+        self.check_sizes(images)?;
+        for (pass, image) in images.iter().enumerate() {
+            let expectation = self.expectation(precision.into(), &images[..pass])?;
+            if !failed_pixels(&expectation.envelope, image).is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn check_sizes(&self, images: &[Image]) -> Result<(), ReferenceError> {
+        let sizes =
+            self.frame.passes.iter().map(|pass| self.resources.attachment(pass.target).size);
+        if !sizes
+            .map(|size| (size, size.pixels()))
+            .eq(images.iter().map(|image| (image.size, image.pixels.len())))
+        {
+            return Err(ReferenceError::Misuse(
+                "the images are not the size of the frame's targets".into(),
+            ));
+        }
+        Ok(())
     }
 
     /// What is expected of the pass after those whose targets are `earlier`.
@@ -189,7 +210,7 @@ impl<'a> Judge<'a> {
             biases: Vec::new(),
         };
         if failed.is_empty() {
-            findings.biases = bias::find(&subject, actual);
+            findings.biases = bias::find(&subject, actual, nominal);
         } else {
             let without = |object: &str| {
                 let mut frame = (**self.frame).clone();

@@ -7,11 +7,13 @@
 mod bias;
 mod cause;
 mod diagnose;
+mod faults;
 mod findings;
 mod judge;
 mod tightness;
 
 pub use cause::Cause;
+pub use faults::{Detection, Dose, Fault, Trials};
 pub use findings::{Bias, FailedObject, Failure, Findings, ImpreciseLine, WorstPixel};
 pub use judge::{Judge, Judgement, Outcome};
 pub use proofmark_raster::ReferenceError;

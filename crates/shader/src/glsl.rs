@@ -74,6 +74,9 @@ impl Shader {
     ) -> Result<Glsl, ShaderError> {
         let (module, info) = self.specialize(stage, entry)?;
         let mut module = module.into_owned();
+        if dialect.version < if dialect.es { 310 } else { 400 } {
+            self.refuse_newer_functions(&module)?;
+        }
         forget_provoking_vertex(&mut module);
         let mut writer_flags = WriterFlags::empty();
         writer_flags.set(WriterFlags::ADJUST_COORDINATE_SPACE, dialect.remap_clip_space);
@@ -109,6 +112,24 @@ impl Shader {
             Some(GlslTexture { name, texture: slot(pair.texture)?, sampler })
         });
         Ok(Glsl { source, blocks, textures: textures.collect() })
+    }
+
+    /// naga writes these in any dialect, though they came with GLSL 4.00 and ES 3.10.
+    fn refuse_newer_functions(&self, module: &Module) -> Result<(), ShaderError> {
+        use naga::MathFunction::*;
+        let entries = module.entry_points.iter().map(|entry| &entry.function);
+        for function in module.functions.iter().map(|(_, function)| function).chain(entries) {
+            for (handle, expression) in function.expressions.iter() {
+                if let naga::Expression::Math { fun, .. } = expression
+                    && let CountOneBits | CountTrailingZeros | FirstLeadingBit | FirstTrailingBit
+                    | ReverseBits | ExtractBits | InsertBits | Frexp | Ldexp = fun
+                {
+                    let span = function.expressions.get_span(handle);
+                    return Err(self.unsupported(span, format!("before GLSL 4.00, `{fun:?}`")));
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Builds scenes, draws them on real drivers and judges the images.
 
-use proofmark_judge::Judge;
+use proofmark_judge::{Dose, Fault, Judge, Trials};
 use proofmark_scene::*;
 use proofmark_workloads::{Catalog, Setup};
 
@@ -57,4 +57,19 @@ pub fn on<T>(name: &str, test: impl FnOnce(&mut dyn Backend) -> T) -> T {
         _ => panic!("no backend is called {name}"),
     };
     test(&mut *backend.unwrap())
+}
+
+/// Runs `test` with a scene that `backend` has drawn rightly.
+pub fn with_trials<T>(
+    backend: &mut dyn Backend,
+    selector: &str,
+    test: impl FnOnce(&mut Trials<BackendError>) -> T,
+) -> T {
+    let (scene, moment) = (&*build(selector), Moment::at(0));
+    let (shot, precision) = (Shot::of(scene), backend.device().precision);
+    let (judge, healthy) = (&mut shot.judge(), &shot.draw(backend).unwrap());
+    assert_eq!(judge.judge(precision, healthy).unwrap().findings.failure, None, "{selector}");
+    let draw =
+        &mut |fault: &Fault, dose: Dose| Shot::of(&fault.plant(scene, &moment, dose)).draw(backend);
+    test(&mut Trials { scene, moment: moment.clone(), judge, precision, healthy, draw })
 }

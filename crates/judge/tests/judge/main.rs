@@ -1,5 +1,7 @@
 //! The judge's verdicts on real drivers, on planted faults and on the probes.
 
+mod diagnoses;
+mod faults;
 mod harness;
 mod probes;
 mod wrong_images;

@@ -1,0 +1,145 @@
+//! The likely cause and the bias report, on faults whose cause is known.
+
+use proofmark_judge::{Cause, Dose, Fault, Findings};
+use proofmark_scene::Moment;
+use proofmark_workloads::Catalog;
+
+use crate::harness::{Shot, build, on, with_trials};
+
+/// Whether `cause` is the true one for a fault at its standard strength. `None` stands for no guess.
+fn is_true(fault: &str, cause: Option<&Cause>) -> bool {
+    let near = |value: f64, truth: f64, margin: f64| (value - truth).abs() <= margin;
+    match (fault, cause) {
+        ("flipped-image", Some(Cause::FlippedVertically))
+        | ("mirrored-image", Some(Cause::FlippedHorizontally))
+        | ("shifted-image", Some(Cause::Shifted([1.0, 0.0])))
+        | ("pixel-offset", Some(Cause::Shifted([0.5, 0.5])))
+        | ("swapped-channels", Some(Cause::ChannelsSwapped([2, 1, 0])))
+        | ("blended-edge", Some(Cause::EdgesOnly))
+        | ("missing-object", Some(Cause::MissingObject(_))) => true,
+        ("gain", Some(&Cause::Gain(gain))) => near(gain, 0.98, 0.005),
+        ("bias", Some(&Cause::Offset(levels))) => near(levels, 2.0, 0.5),
+        ("gamma", Some(&Cause::Gamma(power))) => near(power, 1.0 / 2.2, 0.03),
+        _ => false,
+    }
+}
+
+/// The findings on each of `faults` that fails an image of a built-in scene.
+fn failures(faults: &[&'static str]) -> Vec<(String, &'static str, Findings)> {
+    let mut failures = Vec::new();
+    for selector in Catalog::builtin().default_selectors() {
+        on("gl", |backend| {
+            with_trials(backend, &selector, |trials| {
+                for &name in faults {
+                    let fault = Fault::named(name).unwrap();
+                    let Some((_, images)) = trials.first_visible(fault).unwrap() else { continue };
+                    let findings = trials.judge.judge(trials.precision, &images).unwrap().findings;
+                    if findings.failure.is_some() {
+                        failures.push((selector.clone(), name, findings));
+                    }
+                }
+            });
+        });
+    }
+    assert!(failures.len() >= faults.len());
+    failures
+}
+
+fn cause(findings: &Findings) -> Option<&Cause> {
+    findings.failure.as_ref()?.cause.as_ref()
+}
+
+fn assert_none(wrong: impl Iterator<Item = (String, &'static str, Findings)>) {
+    let lines =
+        wrong.map(|(scene, fault, findings)| format!("{scene}, {fault}: {}", findings.summary()));
+    let lines: Vec<_> = lines.collect();
+    assert!(lines.is_empty(), "{}", lines.join("\n"));
+}
+
+#[test]
+fn the_true_cause_is_named() {
+    let faults = [
+        ["flipped-image", "mirrored-image", "shifted-image", "pixel-offset", "swapped-channels"],
+        ["blended-edge", "missing-object", "gain", "bias", "gamma"],
+    ];
+    let failures = failures(faults.as_flattened()).into_iter();
+    assert_none(failures.filter(|(_, fault, findings)| !is_true(fault, cause(findings))));
+}
+
+#[test]
+fn no_cause_is_invented() {
+    let faults = [
+        [
+            "exponent",
+            "flipped-green",
+            "flipped-bitangent",
+            "mip-bias",
+            "no-perspective",
+            "nearest-filter",
+        ],
+        [
+            "stale-material",
+            "wrong-shader",
+            "flipped-texture",
+            "clamp-for-repeat",
+            "stale-tile",
+            "wrong-winding",
+        ],
+    ];
+    // These two say where the wrong pixels are and what they hold, and claim no more.
+    let claims = |cause: &Cause| !matches!(cause, Cause::EdgesOnly | Cause::Undrawn);
+    let failures = failures(faults.as_flattened()).into_iter();
+    assert_none(failures.filter(|(.., findings)| cause(findings).is_some_and(claims)));
+}
+
+#[test]
+fn a_local_fault_names_its_object() {
+    for (scene, _, findings) in failures(&["wrong-shader", "wrong-alpha"]) {
+        let failure = findings.failure.unwrap();
+        if scene == "cups" && failure.cause != Some(Cause::Alpha) {
+            let names: Vec<_> = failure.objects.iter().map(|object| &object.name).collect();
+            assert_eq!(names, ["tea sugar 1"]);
+        } else if scene == "torus" {
+            assert_eq!(failure.cause, Some(Cause::Alpha));
+        }
+    }
+}
+
+#[test]
+fn a_bias_within_the_boxes_is_reported() {
+    // A filter may be off by a level, so these boxes have room for a lean of one.
+    let (scene, bias) = (build("probes:rule=wrap-repeat"), Fault::named("bias").unwrap());
+    let shot = Shot::of(&*scene);
+    let findings = on("cpu", |backend| {
+        let planted = bias.plant(&*scene, &Moment::at(0), Dose { strength: 1.0, site: 0 });
+        let images = Shot::of(&planted).draw(backend).unwrap();
+        shot.judge().judge(backend.device().precision, &images).unwrap().findings
+    });
+    assert_eq!(findings.failure, None);
+    assert!((findings.biases[0].levels[0] - 1.0).abs() < 0.1, "{:?}", findings.biases);
+}
+
+#[test]
+fn correct_drivers_show_no_bias() {
+    let catalog = Catalog::builtin();
+    let mut biased = Vec::new();
+    for name in ["cpu", "gl", "vulkan"] {
+        on(name, |backend| {
+            for selector in
+                catalog.default_selectors().into_iter().chain(catalog.expand("probes").unwrap())
+            {
+                let shot = Shot::of(&*build(&selector));
+                let Ok(mut judge) = proofmark_judge::Judge::new(&shot.resources, &shot.frame)
+                else {
+                    continue;
+                };
+                let images = shot.draw(backend).unwrap();
+                let findings = judge.judge(backend.device().precision, &images).unwrap().findings;
+                if !findings.biases.is_empty() {
+                    biased.push((selector, name, findings));
+                }
+            }
+        });
+    }
+    assert_none(biased.into_iter());
+}
