@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 
 use proofmark_scene::*;
-use proofmark_shader::GlslOptions;
+use proofmark_shader::{GlslOptions, Language};
 
 use crate::Api;
 use crate::context::Context;
@@ -60,6 +60,10 @@ fn set_clip_control(context: &Context) -> bool {
 impl Backend for Device {
     fn device(&self) -> &DeviceInfo {
         self.context.info()
+    }
+
+    fn language(&self) -> Language {
+        Language::Glsl(self.features.dialect)
     }
 
     fn load<'a>(

@@ -1,5 +1,7 @@
 //! Submitting and waiting for frames.
 
+use std::time::{Duration, Instant};
+
 use glow::{Context as Gl, HasContext};
 use proofmark_scene::*;
 
@@ -24,6 +26,7 @@ pub struct Loaded<'a> {
     fences: [Option<glow::Fence>; FRAMES_IN_FLIGHT],
     timer: Timer<'a>,
     in_flight: InFlight,
+    pipeline_time: Duration,
     objects: Objects<'a>,
 }
 
@@ -39,12 +42,15 @@ impl<'a> Loaded<'a> {
         unsafe {
             let bindings = Bindings::new(&mut objects, scene)?;
             let buffer = objects.create(Gl::create_buffer, Gl::delete_buffer)?;
+            let start = Instant::now();
+            let pipelines = compile_all(&mut objects, features, scene)?;
             Ok(Self {
+                pipeline_time: start.elapsed(),
                 scene,
                 features,
                 targets: Targets::new(&mut objects, scene, &bindings.textures)?,
                 bindings,
-                pipelines: compile_all(&mut objects, features, scene)?,
+                pipelines,
                 rebased: Rebased { buffer, bytes: Vec::new() },
                 fences: Default::default(),
                 timer: Timer::new(context)?,
@@ -139,6 +145,10 @@ impl Renderer for Loaded<'_> {
             // Asking for errors stalls a threaded driver, so it is done here and not in `submit`.
             context.check("drawing a frame").map(|()| completed)
         })
+    }
+
+    fn pipeline_time(&self) -> Option<Duration> {
+        Some(self.pipeline_time)
     }
 
     fn read(&mut self, target: Target) -> Result<Image, BackendError> {

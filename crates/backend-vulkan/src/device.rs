@@ -9,6 +9,7 @@ use ash::{ext, vk};
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use proofmark_scene::*;
+use proofmark_shader::Language;
 
 use crate::conv::{DEPTH_FORMAT, During};
 use crate::debug::{Messenger, VALIDATION_LAYER, require_validation_layer};
@@ -238,6 +239,10 @@ impl Device {
 impl Backend for Device {
     fn device(&self) -> &DeviceInfo {
         &self.info
+    }
+
+    fn language(&self) -> Language {
+        Language::SpirV
     }
 
     fn load<'a>(

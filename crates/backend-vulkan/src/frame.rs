@@ -1,5 +1,7 @@
 //! Recording, submitting and waiting for frames.
 
+use std::time::{Duration, Instant};
+
 use ash::vk;
 use proofmark_scene::*;
 
@@ -27,6 +29,7 @@ pub struct Loaded<'a> {
     pipelines: Vec<Compiled>,
     slots: Vec<Slot>,
     in_flight: InFlight,
+    pipeline_time: Duration,
     objects: Objects<'a>,
 }
 
@@ -35,9 +38,11 @@ impl<'a> Loaded<'a> {
         let mut objects = Objects::new(device);
         let bindings = Bindings::new(&mut objects, scene)?;
         let targets = Targets::new(&mut objects, scene, &bindings.images)?;
+        let start = Instant::now();
         let pipelines = (scene.pipelines.iter())
             .map(|pipeline| pipeline::compile(&mut objects, scene, &bindings.layouts, pipeline))
             .collect::<Result<_, _>>()?;
+        let pipeline_time = start.elapsed();
         let slots = (0..FRAMES_IN_FLIGHT).map(|_| {
             Ok(Slot {
                 recorder: objects.recorder()?,
@@ -47,7 +52,7 @@ impl<'a> Loaded<'a> {
         });
         let slots = slots.collect::<Result<_, BackendError>>()?;
         let in_flight = InFlight::default();
-        Ok(Self { scene, bindings, targets, pipelines, slots, in_flight, objects })
+        Ok(Self { scene, bindings, targets, pipelines, slots, in_flight, pipeline_time, objects })
     }
 
     /// # Safety
@@ -183,6 +188,10 @@ impl Renderer for Loaded<'_> {
             self.slots[index].recorder.wait(self.objects.device)?;
             self.slots[index].timer.read(self.objects.device)
         })
+    }
+
+    fn pipeline_time(&self) -> Option<Duration> {
+        Some(self.pipeline_time)
     }
 
     fn read(&mut self, target: Target) -> Result<Image, BackendError> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
 
 use proofmark_scene::*;
-use proofmark_shader::Stage;
+use proofmark_shader::{Language, Stage};
 
 use crate::adapter::Adapter;
 use crate::frame::Loaded;
@@ -108,6 +108,10 @@ impl Device {
 impl Backend for Device {
     fn device(&self) -> &DeviceInfo {
         &self.adapter.info
+    }
+
+    fn language(&self) -> Language {
+        self.adapter.context.as_ref().map_or(Language::SpirV, |gl| Language::Glsl(gl.dialect()))
     }
 
     fn load<'a>(

@@ -1,5 +1,7 @@
 //! Recording, submitting and waiting for frames.
 
+use std::time::{Duration, Instant};
+
 use proofmark_scene::*;
 use wgpu::util::StagingBelt;
 
@@ -21,6 +23,7 @@ pub struct Loaded<'a> {
     timer: Timer<'a>,
     submissions: [Option<wgpu::SubmissionIndex>; FRAMES_IN_FLIGHT],
     in_flight: InFlight,
+    pipeline_time: Duration,
 }
 
 impl<'a> Loaded<'a> {
@@ -29,11 +32,14 @@ impl<'a> Loaded<'a> {
         let bindings = Bindings::new(device, scene);
         // One chunk holds a frame's uploads, each padded to the mapping alignment.
         let chunk = scene.upload_bytes() as u64 + scene.buffers.len() as u64 * wgpu::MAP_ALIGNMENT;
+        let start = Instant::now();
+        let pipelines = pipeline::compile_all(&device.raw, scene, &bindings.layouts);
         let loaded = Self {
+            pipeline_time: start.elapsed(),
             device,
             scene,
             targets: Targets::new(&device.raw, scene, &bindings.textures),
-            pipelines: pipeline::compile_all(&device.raw, scene, &bindings.layouts),
+            pipelines,
             bindings,
             belt: StagingBelt::new(
                 device.raw.clone(),
@@ -106,6 +112,10 @@ impl Renderer for Loaded<'_> {
             // SAFETY: the device is active, and `retire` gives a slot that has been submitted.
             unsafe { self.timer.read(self.device, slot) }
         })
+    }
+
+    fn pipeline_time(&self) -> Option<Duration> {
+        Some(self.pipeline_time)
     }
 
     fn read(&mut self, target: Target) -> Result<Image, BackendError> {

@@ -1,1 +1,34 @@
-//! Terminal, HTML and JUnit reports from saved Proofmark results.
+//! Terminal tables, HTML, JUnit, Markdown and benchmark exports, all from saved results.
+//!
+//! What is said about a run is decided once, as a [`Document`] of plain text. Each format only
+//! renders it, and is the one place where names from users and drivers are escaped for it.
+
+mod document;
+mod exports;
+mod html;
+mod junit;
+mod markdown;
+mod summary;
+mod terminal;
+mod units;
+
+pub use document::{Block, Cell, Document, Table, Tone};
+pub use summary::summary;
+pub use terminal::printable;
+
+use proofmark_results::Run;
+
+/// The name and the contents of each report that a run's folder holds.
+pub fn files(run: &Run) -> Vec<(&'static str, String)> {
+    let summary = summary(run);
+    let mut files = vec![
+        ("report.html", html::page(run, &summary)),
+        ("junit.xml", junit::report(run)),
+        ("summary.md", summary.to_markdown()),
+    ];
+    if run.origin.settings.timing.is_some() {
+        files.push(("github-benchmark.json", exports::github_action_benchmark(run)));
+        files.push(("bencher.json", exports::bencher(run)));
+    }
+    files
+}

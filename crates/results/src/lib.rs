@@ -1,1 +1,21 @@
-//! Proofmark's versioned records, CSV files and statistics.
+//! Versioned records of runs, the folder that holds them, and the statistics drawn from them.
+//!
+//! `run.json` is the one source: it holds every verdict and every frame's times. The CSV files
+//! and all figures are derived from it, so a spreadsheet that saves them again changes nothing.
+
+mod case;
+mod figures;
+mod ranking;
+mod run;
+pub mod stats;
+mod store;
+mod tables;
+mod verdict;
+
+pub use case::{Case, Device, Expected, Images, Pixels, Repetition, Samples, Work, Workload};
+pub use figures::{Figures, Start};
+pub use ranking::{Overhead, Standing};
+pub use run::{FORMAT, Machine, MissingBackend, Origin, Run, Settings, Shard, Timing, Tool};
+pub use store::{Store, StoreError, write_atomically};
+pub use tables::{ConformanceRow, SummaryRow};
+pub use verdict::{Status, Verdict};

@@ -1,1 +1,36 @@
-//! Plans Proofmark runs, supervises workers and times frames.
+//! Plans runs, supervises worker processes, and owns the one timing loop.
+//!
+//! - A [`Plan`] turns what was asked for into a [`Run`](proofmark_results::Run) of unfinished cases.
+//! - A [`Supervisor`] finishes them. It has [`worker`] processes draw, judges what they return, and
+//!   saves each result at once.
+//! - A worker is an [`Executor`] behind a pipe. Library users call the same one in process.
+
+mod artefacts;
+mod backends;
+mod devices;
+mod error;
+mod examine;
+mod executor;
+mod expect;
+mod fingerprint;
+mod origin;
+mod plan;
+pub mod png;
+mod prepared;
+mod single;
+mod supervisor;
+mod timing;
+mod trial;
+pub mod worker;
+
+pub use backends::BackendKind;
+pub use devices::{DeviceChoice, Discovery, discover};
+pub use error::RunError;
+pub use examine::Examination;
+pub use executor::{Executor, Stage};
+pub use expect::Expectations;
+pub use origin::{command_line, is_graphics_variable};
+pub use plan::{Plan, Random};
+pub use prepared::Prepared;
+pub use supervisor::{Event, Supervisor};
+pub use timing::Pace;

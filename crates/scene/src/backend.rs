@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use proofmark_shader::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -15,6 +16,11 @@ pub const FRAMES_IN_FLIGHT: usize = 2;
 pub trait Backend {
     /// The device.
     fn device(&self) -> &DeviceInfo;
+
+    /// The form in which its driver gets shaders.
+    fn language(&self) -> Language {
+        Language::Wgsl
+    }
 
     /// Creates a scene's resources and pipelines. Dropping the renderer frees them.
     fn load<'a>(
@@ -39,6 +45,11 @@ pub trait Renderer {
 
     /// Reads what the last frame drew into `target`. No frame may be outstanding.
     fn read(&mut self, target: Target) -> Result<Image, BackendError>;
+
+    /// The part of loading that went to shaders and pipelines, if the backend can tell.
+    fn pipeline_time(&self) -> Option<Duration> {
+        None
+    }
 }
 
 /// What is known of a finished frame.

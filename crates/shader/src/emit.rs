@@ -5,8 +5,20 @@ use std::borrow::Cow;
 use naga::back::{pipeline_constants, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::ModuleInfo;
+use serde::{Deserialize, Serialize};
 
-use crate::{Shader, ShaderError, Stage};
+use crate::{GlslOptions, Shader, ShaderError, Stage};
+
+/// The form in which a driver gets shaders.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Language {
+    /// As they were written.
+    Wgsl,
+    /// SPIR-V.
+    SpirV,
+    /// A dialect of GLSL.
+    Glsl(GlslOptions),
+}
 
 /// The code that naga may add to guard a shader at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +47,25 @@ pub(crate) fn bounds_policies() -> BoundsCheckPolicies {
 }
 
 impl Shader {
+    /// An entry point in `language`, as the contents and the usual extension of a file.
+    pub fn file(
+        &self,
+        language: Language,
+        stage: Stage,
+        entry: &str,
+    ) -> Result<(Vec<u8>, &'static str), ShaderError> {
+        Ok(match language {
+            Language::Wgsl => (self.source().into(), "wgsl"),
+            Language::SpirV => {
+                (self.spirv(stage, entry)?.into_iter().flat_map(u32::to_le_bytes).collect(), "spv")
+            }
+            Language::Glsl(dialect) => {
+                let extension = if stage == Stage::Vertex { "vert" } else { "frag" };
+                (self.glsl(stage, entry, dialect)?.source.into(), extension)
+            }
+        })
+    }
+
     /// An entry point as SPIR-V 1.3, under its own name, with `@group` as the descriptor set.
     /// Y is left pointing up, for a viewport of negative height.
     pub fn spirv(&self, stage: Stage, entry: &str) -> Result<Vec<u32>, ShaderError> {

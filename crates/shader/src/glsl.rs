@@ -3,12 +3,13 @@
 
 use naga::back::glsl::{self, WriterFlags};
 use naga::{AddressSpace, Binding, Handle, Module, Sampling, Type, TypeInner, VectorSize};
+use serde::{Deserialize, Serialize};
 
 use crate::emit::bounds_policies;
 use crate::{Shader, ShaderError, Slot, Stage, Variable};
 
 /// The dialect of GLSL to write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GlslOptions {
     /// The number after `#version`, such as 330.
     pub version: u16,

@@ -5,7 +5,7 @@ mod glsl;
 mod parse;
 mod reflect;
 
-pub use emit::{RUNTIME_CHECKS, RuntimeChecks};
+pub use emit::{Language, RUNTIME_CHECKS, RuntimeChecks};
 pub use glsl::{Glsl, GlslOptions, GlslTexture};
 pub use parse::{MAX_SOURCE_BYTES, Shader, ShaderError, Stage};
 pub use reflect::{Interface, Number, Resource, ResourceKind, Slot, Variable};

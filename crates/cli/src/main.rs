@@ -1,0 +1,5 @@
+//! The `proofmark` program.
+
+fn main() -> std::process::ExitCode {
+    proofmark::main(&proofmark::Catalog::builtin())
+}

@@ -1,0 +1,54 @@
+//! junit.xml: a test case for each scene and backend.
+
+use proofmark_results::{Case, Run, Verdict};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use crate::printable;
+use crate::units::Names;
+
+/// XML has no way to write control characters, or these two.
+fn text(text: &str) -> String {
+    printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+fn status(case: &Case) -> TestCaseStatus {
+    let mut status = match case.verdict {
+        Some(Verdict::Pass) => return TestCaseStatus::success(),
+        Some(Verdict::Unsupported | Verdict::ExpectedFail | Verdict::Inconclusive) => {
+            TestCaseStatus::skipped()
+        }
+        Some(Verdict::Fail | Verdict::Flaky | Verdict::UnexpectedPass) => {
+            TestCaseStatus::non_success(NonSuccessKind::Failure)
+        }
+        Some(Verdict::Crash | Verdict::Timeout) | None => {
+            TestCaseStatus::non_success(NonSuccessKind::Error)
+        }
+    };
+    let message = format!("{}: {}", case.verdict_name(), case.diagnosis);
+    status.set_type(case.verdict_name()).set_message(text(&message));
+    status.set_description(text(&case.reproduce));
+    status
+}
+
+pub fn report(run: &Run) -> String {
+    let (names, mut suite) = (Names::new(run), TestSuite::new("proofmark"));
+    for case in &run.cases {
+        let mut test = TestCase::new(text(&names.scene(case)), status(case));
+        test.set_classname(text(&names.backend(case)));
+        if !case.driver_output.is_empty() {
+            test.set_system_err(text(&case.driver_output));
+        }
+        suite.add_test_case(test);
+    }
+    // A run can be at fault though no case is, and a CI page must not show it green.
+    let gaps = run.missing_shards().into_iter().map(|shard| format!("shard {shard} is missing"));
+    for fault in gaps.chain(run.void_because().map(String::from)) {
+        suite.add_test_case(TestCase::new(
+            fault,
+            TestCaseStatus::non_success(NonSuccessKind::Error),
+        ));
+    }
+    let mut report = Report::new("proofmark");
+    report.add_test_suite(suite);
+    report.to_string().expect("memory takes every write")
+}

@@ -1,0 +1,98 @@
+//! Numbers and names as people read them.
+
+use proofmark_results::stats::Interval;
+use proofmark_results::{Case, Device, Run, Workload};
+
+/// What stands for a figure that there is none of.
+pub const NONE: &str = "-";
+
+/// Three significant digits, or all of the whole part.
+pub fn number(value: f64) -> String {
+    let decimals = (2.0 - value.abs().log10().floor()).clamp(0.0, 5.0) as usize;
+    format!("{value:.decimals$}")
+}
+
+pub fn optional(value: Option<f64>) -> String {
+    value.map_or(NONE.into(), number)
+}
+
+pub fn range(interval: Option<Interval>, show: impl Fn(f64) -> String) -> String {
+    interval.map_or(NONE.into(), |range| format!("{} to {}", show(range.low), show(range.high)))
+}
+
+pub fn times(ratio: f64) -> String {
+    format!("{ratio:.2}x")
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn device(device: &Device) -> String {
+    format!("{}{}", device.name, if device.software { " [software]" } else { "" })
+}
+
+/// Each distinct item once, in order.
+pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = std::collections::HashSet::new();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}
+
+/// Names for the cases of one run, as short as tells them apart.
+pub struct Names<'a> {
+    /// Each backend with each device that it ran on.
+    seats: Vec<(&'a str, Seat<'a>)>,
+    has_variants: bool,
+    /// Whether the run's origins are parts of one whole, and not rivals.
+    is_sharded: bool,
+}
+
+/// A device's index, name and driver, and the origin of the cases that ran on it.
+type Seat<'a> = (usize, &'a str, &'a str, Option<usize>);
+
+fn seat(case: &Case, is_sharded: bool) -> Seat<'_> {
+    let device = &case.device;
+    (device.index, &device.name, &device.driver, (!is_sharded).then_some(case.origin))
+}
+
+impl<'a> Names<'a> {
+    pub fn new(run: &'a Run) -> Self {
+        let workloads = distinct(run.cases.iter().map(|case| &case.workload));
+        let scenes = distinct(workloads.iter().map(|workload| &workload.scene));
+        let is_sharded = run.origins().all(|origin| origin.settings.shard.is_some());
+        Self {
+            is_sharded,
+            seats: distinct(run.cases.iter().map(|case| (&*case.backend, seat(case, is_sharded)))),
+            has_variants: workloads.len() > scenes.len(),
+        }
+    }
+
+    /// The backend's name, numbered if it ran on several devices or machines.
+    pub fn backend(&self, case: &Case) -> String {
+        let seats: Vec<_> = self.seats.iter().filter(|(name, _)| *name == case.backend).collect();
+        match seats
+            .iter()
+            .position(|(_, other)| *other == seat(case, self.is_sharded))
+            .filter(|_| seats.len() > 1)
+        {
+            Some(position) => format!("{} ({})", case.backend, position + 1),
+            None => case.backend.clone(),
+        }
+    }
+
+    /// The selector, with the rest of the workload if the run draws it in several ways.
+    pub fn scene(&self, case: &Case) -> String {
+        let Workload { scene, width, height, samples, seed, frame } = &case.workload;
+        let msaa = if *samples > 1 { ", MSAA" } else { "" };
+        match self.has_variants {
+            true => format!("{scene} ({width}x{height}{msaa}, frame {frame}, seed {seed})"),
+            false => scene.clone(),
+        }
+    }
+
+    /// Both.
+    pub fn case(&self, case: &Case) -> String {
+        format!("{} on {}", self.scene(case), self.backend(case))
+    }
+}

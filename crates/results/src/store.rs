@@ -1,0 +1,265 @@
+//! A run's folder.
+//!
+//! `run.json` is written whole at the start, with every case unfinished, and again at the end. In
+//! between, each change to a case is one line appended to a journal, which readers replay. So a
+//! save costs the same however long the run, and a kill at any moment leaves a folder that opens.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::Deserialize;
+
+use crate::{Case, FORMAT, Run};
+
+const RUN: &str = "run.json";
+const JOURNAL: &str = "journal.jsonl";
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Why a run could not be saved or opened.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    /// The system refused a write.
+    #[error("cannot write {0}: {1}")]
+    Write(PathBuf, io::Error),
+    /// The system refused a read.
+    #[error("cannot read {0}: {1}")]
+    Read(PathBuf, io::Error),
+    /// The folder has a run already.
+    #[error("{0} already holds a run; choose another folder, or finish that run with --resume")]
+    Occupied(PathBuf),
+    /// Another process is writing there.
+    #[error("another Proofmark is still writing to {0}")]
+    Busy(PathBuf),
+    /// The file is from a later release.
+    #[error("{0} is in format {1}, and this Proofmark reads up to format {FORMAT}; update it")]
+    Newer(PathBuf, u32),
+    /// The file is something else, or damaged.
+    #[error("{0} is not a Proofmark run: {1}")]
+    Malformed(PathBuf, String),
+}
+
+/// Replaces the file at `path`, which at no moment holds part of `bytes`.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), StoreError> {
+    static WRITES: AtomicU64 = AtomicU64::new(0);
+    let (process, write) = (std::process::id(), WRITES.fetch_add(1, Ordering::Relaxed));
+    let draft = path.with_file_name(format!(".{process}-{write}.draft"));
+    let written = File::create(&draft)
+        .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_data()))
+        .and_then(|()| fs::rename(&draft, path));
+    written.map_err(|error| {
+        // On a full disk the draft takes the last of the room.
+        let _ = fs::remove_file(&draft);
+        StoreError::Write(path.into(), error)
+    })
+}
+
+/// A folder that this process alone may write a run to.
+#[derive(Debug)]
+pub struct Store {
+    folder: PathBuf,
+    /// Also the lock, which the system releases however the process ends.
+    journal: File,
+}
+
+impl Store {
+    /// Starts `run` in `folder`, which is made if need be and must hold no run.
+    pub fn create(folder: &Path, run: &Run) -> Result<Self, StoreError> {
+        // The two CSV files are all that is left of some runs, such as published ones.
+        let vacant = || match [RUN, "summary.csv", "frames.csv"].map(|name| folder.join(name)) {
+            files if files.iter().any(|file| file.exists()) => {
+                Err(StoreError::Occupied(folder.into()))
+            }
+            _ => Ok(()),
+        };
+        vacant()?;
+        fs::create_dir_all(folder).map_err(|error| StoreError::Write(folder.into(), error))?;
+        let store = Self::lock(folder)?;
+        vacant()?;
+        store.checkpoint(run)?;
+        Ok(store)
+    }
+
+    /// Starts `run` in a new folder under `parent`, named for its start.
+    pub fn create_under(parent: &Path, run: &Run) -> Result<Self, StoreError> {
+        fs::create_dir_all(parent).map_err(|error| StoreError::Write(parent.into(), error))?;
+        let stem: String = run.origin.started.replace('T', "_");
+        let stem = stem.replace(|c: char| !c.is_ascii_digit() && !"-_".contains(c), "");
+        let (mut folder, mut attempt) = (parent.join(&stem), 1);
+        while let Err(error) = fs::create_dir(&folder) {
+            if error.kind() != ErrorKind::AlreadyExists {
+                return Err(StoreError::Write(folder, error));
+            }
+            attempt += 1;
+            folder = parent.join(format!("{stem}-{attempt}"));
+        }
+        Self::create(&folder, run)
+    }
+
+    /// Opens the run in `folder` to go on with it.
+    pub fn reopen(folder: &Path) -> Result<(Self, Run), StoreError> {
+        let file = folder.join(RUN);
+        file.metadata().map_err(|error| StoreError::Read(file, error))?;
+        let store = Self::lock(folder)?;
+        let run = Run::load(folder)?;
+        store.checkpoint(&run)?;
+        Ok((store, run))
+    }
+
+    fn lock(folder: &Path) -> Result<Self, StoreError> {
+        let path = folder.join(JOURNAL);
+        let failed = |error| StoreError::Write(path.clone(), error);
+        let journal = File::options().create(true).append(true).open(&path).map_err(failed)?;
+        match journal.try_lock() {
+            Ok(()) => Ok(Self { folder: folder.into(), journal }),
+            Err(TryLockError::WouldBlock) => Err(StoreError::Busy(folder.into())),
+            Err(TryLockError::Error(error)) => Err(failed(error)),
+        }
+    }
+
+    /// The folder.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Saves the present state of the case at `position`.
+    pub fn record(&self, position: usize, case: &Case) -> Result<(), StoreError> {
+        let mut line = serde_json::to_vec(&(position, case)).expect("records are plain data");
+        line.push(b'\n');
+        let written = (&self.journal).write_all(&line).and_then(|()| self.journal.sync_data());
+        written.map_err(|error| StoreError::Write(self.folder.join(JOURNAL), error))
+    }
+
+    /// Saves a file at a path relative to the folder.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), StoreError> {
+        let path = self.folder.join(name);
+        let parent = path.parent().unwrap_or(&self.folder);
+        fs::create_dir_all(parent).map_err(|error| StoreError::Write(parent.into(), error))?;
+        write_atomically(&path, bytes)
+    }
+
+    /// Copies the images and shaders of `run` from `source`, skipping any that are gone.
+    pub fn copy_files(&self, run: &Run, source: &Path) -> Result<(), StoreError> {
+        for name in run.cases.iter().flat_map(files) {
+            let path = source.join(name);
+            if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+                self.write(name, &fs::read(&path).map_err(|e| StoreError::Read(path, e))?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes `run.json`, which makes the journal redundant.
+    fn checkpoint(&self, run: &Run) -> Result<(), StoreError> {
+        let mut json = serde_json::to_vec_pretty(run).expect("records are plain data");
+        json.push(b'\n');
+        self.write(RUN, &json)?;
+        let path = self.folder.join(JOURNAL);
+        // Windows does not truncate a file through a handle that appends.
+        File::create(&path).map(drop).map_err(|error| StoreError::Write(path, error))
+    }
+
+    /// Writes `run.json` and the CSV files, and gives the folder up.
+    pub fn close(self, run: &Run) -> Result<PathBuf, StoreError> {
+        self.checkpoint(run)?;
+        for (name, bytes) in run.csv_files() {
+            self.write(name, &bytes)?;
+        }
+        self.remove(JOURNAL)?;
+        Ok(self.folder)
+    }
+
+    /// Takes back a run that saved nothing, so that the folder can be used again.
+    pub fn abandon(self) -> Result<(), StoreError> {
+        self.remove(RUN)?;
+        self.remove(JOURNAL)?;
+        // This fails, as it should, if the folder holds anything else.
+        let _ = fs::remove_dir(&self.folder);
+        Ok(())
+    }
+
+    fn remove(&self, name: &str) -> Result<(), StoreError> {
+        let path = self.folder.join(name);
+        fs::remove_file(&path).map_err(|error| StoreError::Write(path, error))
+    }
+}
+
+fn files(case: &Case) -> impl Iterator<Item = &String> {
+    let images = case.pixels.iter().map(|pixels| &pixels.images);
+    let images = images.flat_map(|images| [&images.actual, &images.reference, &images.mask]);
+    images.flatten().chain(&case.shaders)
+}
+
+/// Whether `name` is a plain file name directly within `images/`.
+fn stays_in_folder(name: &str) -> bool {
+    let is_plain = |part| matches!(part, Component::Normal(_));
+    name.strip_prefix("images/").is_some_and(|file| {
+        !file.contains(['/', '\\']) && Path::new(file).components().all(is_plain)
+    })
+}
+
+fn read_text(path: &Path) -> Result<String, StoreError> {
+    let failed = |error| StoreError::Read(path.into(), error);
+    if path.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
+        return Err(StoreError::Malformed(path.into(), "it is past the limit of 1 GiB".into()));
+    }
+    Ok(encoding_rs::UTF_8.decode(&fs::read(path).map_err(failed)?).0.into_owned())
+}
+
+impl Run {
+    /// Reads a run from its folder, finished or not, or from its `run.json` under any name.
+    pub fn load(path: &Path) -> Result<Self, StoreError> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let file = if path.is_dir() { path.join(RUN) } else { path.into() };
+        let malformed =
+            |reason: &dyn ToString| StoreError::Malformed(file.clone(), reason.to_string());
+        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+            return Err(malformed(
+                &"CSV files are only exports; name the run's folder or its run.json",
+            ));
+        }
+        let text = read_text(&file)?;
+        let Versioned { format } = serde_json::from_str(&text).map_err(|e| malformed(&e))?;
+        if format > FORMAT {
+            return Err(StoreError::Newer(file, format));
+        }
+        let mut run: Self = serde_json::from_str(&text).map_err(|e| malformed(&e))?;
+        let journal = file.with_file_name(JOURNAL);
+        if file.ends_with(RUN) && journal.exists() {
+            run.replay(&read_text(&journal)?).map_err(|e| StoreError::Malformed(journal, e))?;
+        }
+        run.check().map_err(|reason| malformed(&reason))?;
+        Ok(run)
+    }
+
+    fn replay(&mut self, journal: &str) -> Result<(), String> {
+        // A last line with no end was cut off as it was written.
+        for line in journal.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
+            let (position, case): (usize, Case) =
+                serde_json::from_str(line).map_err(|error| error.to_string())?;
+            *self.cases.get_mut(position).ok_or("it records a case that was not planned")? = case;
+        }
+        Ok(())
+    }
+
+    /// The rules that the types do not keep.
+    fn check(&self) -> Result<(), String> {
+        for (position, case) in self.cases.iter().enumerate() {
+            if let Some(name) = files(case).find(|name| !stays_in_folder(name)) {
+                return Err(format!("case {position} names {name:?}, which is outside images/"));
+            }
+            for samples in case.repetitions.iter().map(|repetition| &repetition.samples) {
+                let frames = samples.frame_ms.len();
+                let complete = samples.cpu_ms.len() == frames && samples.gpu_ms.len() == frames;
+                if !complete || samples.frame_ms.iter().any(|&time| time <= 0.0) {
+                    return Err(format!("case {position} has missing or impossible frame times"));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Finding each backend's devices, and choosing among them with one selector.
+
+use proofmark_results::{Device, MissingBackend};
+use proofmark_scene::DeviceInfo;
+
+use crate::worker::{Launcher, Mishap, Request};
+use crate::{BackendKind, RunError};
+
+/// The fewest hexadecimal digits that are taken for the start of a UUID.
+const SHORTEST_UUID: usize = 6;
+
+/// What one backend found.
+#[derive(Clone, Debug)]
+pub struct Discovery {
+    /// The backend.
+    pub backend: BackendKind,
+    /// Its devices, or why it has none.
+    pub devices: Result<Vec<Device>, String>,
+    /// Whether that is because its driver crashed or hung, and not because it is absent.
+    pub broken: bool,
+}
+
+pub(crate) fn record(info: &DeviceInfo) -> Device {
+    let DeviceInfo { index, name, driver, api, uuid, software, .. } = info.clone();
+    Device { index, name, driver, api, uuid, software }
+}
+
+/// Asks each backend for its devices, each in a process of its own. With `validate`, a backend
+/// whose validation is not installed has none.
+pub fn discover(
+    launcher: &Launcher,
+    backends: &[BackendKind],
+    validate: bool,
+) -> Result<Vec<Discovery>, RunError> {
+    let mut workers = Vec::new();
+    for backend in backends {
+        let mut worker = launcher.spawn()?;
+        worker.send(&Request::Devices { backend: backend.name().into(), validate });
+        workers.push(worker);
+    }
+    let answers = backends.iter().zip(workers).map(|(&backend, mut worker)| {
+        let (devices, broken) = match worker.receive::<Vec<DeviceInfo>>() {
+            Ok(devices) => (Ok(devices.iter().map(record).collect()), false),
+            Err(Mishap::Fatal(error)) => return Err(error),
+            Err(Mishap::Unavailable(reason) | Mishap::Unsupported(reason)) => (Err(reason), false),
+            Err(broken) => (Err(broken.to_string()), true),
+        };
+        Ok(Discovery { backend, devices, broken })
+    });
+    answers.collect()
+}
+
+/// Which devices to use.
+#[derive(Clone, Debug, Default)]
+pub struct DeviceChoice {
+    /// `all`, the start of a UUID, or part of a name. Without it, hardware is preferred.
+    pub selector: Option<String>,
+    /// Whether software renderers are left out.
+    pub require_hardware: bool,
+}
+
+/// A backend and one of its devices.
+#[derive(Clone, Debug)]
+pub(crate) struct Seat {
+    pub backend: BackendKind,
+    pub device: Device,
+    /// Whether the backend has other devices, so that a command must name this one.
+    pub has_others: bool,
+}
+
+fn is_selected(selector: &str, device: &Device) -> bool {
+    let selector = selector.trim().to_lowercase();
+    // nvidia-smi prints `GPU-` and dashes.
+    let digits = selector.trim_start_matches("gpu-").replace('-', "");
+    let by_uuid = device.uuid.as_ref().is_some_and(|uuid| uuid.starts_with(&digits));
+    by_uuid && digits.len() >= SHORTEST_UUID || device.name.to_lowercase().contains(&selector)
+}
+
+impl DeviceChoice {
+    /// The devices to run on, and the backends that are left with none. `named` says whether the
+    /// user named the backends; only then does `cpu` stay when the choice excludes its device.
+    pub(crate) fn choose(
+        &self,
+        found: &[Discovery],
+        named: bool,
+    ) -> (Vec<Seat>, Vec<MissingBackend>) {
+        let all = self.selector.as_deref() == Some("all");
+        let selector = self.selector.as_deref().filter(|_| !all);
+        let wanted = |device: &Device| {
+            !(self.require_hardware && device.software)
+                && selector.is_none_or(|selector| is_selected(selector, device))
+        };
+        // Each backend takes the device that the first takes, though its API may name it otherwise.
+        let every_device = found.iter().flat_map(|found| found.devices.iter().flatten());
+        let anchor = every_device.filter(|device| wanted(device)).min_by_key(|d| d.software);
+        let is_anchor = |device: &Device| {
+            device.uuid.is_some() && anchor.is_some_and(|anchor| anchor.uuid == device.uuid)
+        };
+
+        let (mut seats, mut missing) = (Vec::new(), Vec::new());
+        for &Discovery { backend, ref devices, broken } in found {
+            let mut miss =
+                |reason| missing.push(MissingBackend { backend: backend.name().into(), reason });
+            let devices = match devices {
+                Ok(devices) => devices,
+                // Its cases are planned all the same, so that they are recorded as crashes.
+                Err(_) if broken => {
+                    seats.push(Seat { backend, device: Device::default(), has_others: false });
+                    continue;
+                }
+                Err(reason) => {
+                    miss(reason.clone());
+                    continue;
+                }
+            };
+            let exempt = named && backend == BackendKind::CPU;
+            let mut chosen: Vec<&Device> =
+                devices.iter().filter(|d| exempt || wanted(d) || is_anchor(d)).collect();
+            if !all {
+                chosen.sort_by_key(|device| (device.software, !wanted(device), !is_anchor(device)));
+                chosen.truncate(1);
+            }
+            if chosen.is_empty() {
+                let names: Vec<&str> = devices.iter().map(|device| &*device.name).collect();
+                let kind = if self.require_hardware { "hardware device" } else { "device" };
+                let matching = selector.map(|text| format!(" that matches {text:?}"));
+                miss(format!(
+                    "it has no {kind}{}, only {}",
+                    matching.unwrap_or_default(),
+                    names.join(", ")
+                ));
+            }
+            let has_others = devices.len() > 1;
+            seats.extend(chosen.into_iter().map(|d| Seat {
+                backend,
+                device: d.clone(),
+                has_others,
+            }));
+        }
+        (seats, missing)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two GPUs that Vulkan and GL name differently and list in opposite orders, and software.
+    fn chosen(selector: Option<&str>, require_hardware: bool) -> Vec<String> {
+        let backend = |name: &str, devices: &[(&str, &str)]| Discovery {
+            backend: name.parse().unwrap(),
+            broken: false,
+            devices: Ok(Vec::from_iter(devices.iter().map(|&(name, uuid)| Device {
+                name: name.into(),
+                uuid: (!uuid.is_empty()).then(|| uuid.repeat(16)),
+                software: uuid.is_empty(),
+                ..Device::default()
+            }))),
+        };
+        let found = [
+            backend("vulkan", &[("llvmpipe", ""), ("RADV NAVI", "aa"), ("GeForce", "bb")]),
+            backend("gl", &[("GeForce/PCIe", "bb"), ("Radeon", "aa"), ("llvmpipe", "")]),
+            backend("cpu", &[("reference", "")]),
+        ];
+        let choice = DeviceChoice { selector: selector.map(String::from), require_hardware };
+        choice.choose(&found, false).0.into_iter().map(|seat| seat.device.name).collect()
+    }
+
+    #[test]
+    fn one_choice_means_one_device_in_every_api() {
+        assert_eq!(chosen(None, false), ["RADV NAVI", "Radeon", "reference"]);
+        assert_eq!(chosen(None, true), ["RADV NAVI", "Radeon"]);
+        assert_eq!(chosen(Some("navi"), false), ["RADV NAVI", "Radeon"]);
+        assert_eq!(chosen(Some("GPU-BBBBBBBB-BBBB"), false), ["GeForce", "GeForce/PCIe"]);
+        assert_eq!(chosen(Some("llvmpipe"), false), ["llvmpipe", "llvmpipe"]);
+        assert_eq!(chosen(Some("llvmpipe"), true), [""; 0]);
+        assert_eq!(chosen(Some("all"), false).len(), 7);
+        assert_eq!(chosen(Some("all"), true).len(), 4);
+    }
+}

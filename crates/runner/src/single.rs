@@ -1,0 +1,73 @@
+//! Jobs on a single image: rendering one, and judging one that was made elsewhere.
+
+use std::path::Path;
+
+use proofmark_results::{Case, Device, Run, Settings, Store, Workload};
+use proofmark_scene::{DevicePrecision, Image};
+use proofmark_workloads::Catalog;
+
+use crate::trial::Bench;
+use crate::worker::{Launcher, Mishap};
+use crate::{Examination, Plan, Prepared, RunError, artefacts, expect, origin, png};
+
+impl Plan {
+    /// The plan's workload. Fails if it has several.
+    pub fn only_workload(&self, catalog: &Catalog) -> Result<Workload, RunError> {
+        let [workload] = self.workloads(catalog)?.try_into().map_err(|all: Vec<_>| {
+            RunError::Plan(format!("this command takes one scene, and that names {}", all.len()))
+        })?;
+        Ok(workload)
+    }
+
+    /// Has a worker draw the plan's one workload on its first device. Returns the output, or the
+    /// case with a verdict that says why there is none.
+    pub fn render(
+        &self,
+        catalog: &Catalog,
+        launcher: &Launcher,
+    ) -> Result<(Case, Option<Image>), RunError> {
+        let workload = self.only_workload(catalog)?;
+        let mut case = self.case(&workload, &self.seats(launcher)?.0[0], &origin::program());
+        let draw = || -> Result<_, Mishap> {
+            Bench::open(launcher, &case, self.settings.validate)?.try_out(&workload, None)
+        };
+        let image = match draw() {
+            Ok(mut trial) => trial.images.pop(),
+            Err(mishap) => {
+                case.verdict = Some(mishap.record(&mut case)?);
+                None
+            }
+        };
+        Ok((case, image))
+    }
+
+    /// Judges the image in `file` as the plan's one workload, at the image's size. The result is a
+    /// run of one case, with the backend `image`, in the store that `create` makes for it.
+    pub fn judge_file(
+        self,
+        catalog: &Catalog,
+        file: &Path,
+        precision: DevicePrecision,
+        create: impl FnOnce(&Run) -> Result<Store, RunError>,
+    ) -> Result<(Store, Run), RunError> {
+        let (template, image) = (self.only_workload(catalog)?, png::read(file)?);
+        let workload = Workload { width: image.size.width, height: image.size.height, ..template };
+        let prepared = Prepared::build(catalog, &workload, false)?;
+        let examination = Examination::of_output(&mut prepared.judge()?, precision, image)
+            .map_err(|error| RunError::scene(&workload.scene, error))?;
+        let case = Case {
+            workload,
+            backend: "image".into(),
+            device: Device { name: file.display().to_string(), ..Device::default() },
+            reproduce: self.command.clone(),
+            work: Some(prepared.work()),
+            ..Case::default()
+        };
+        let mut run =
+            Run::new(origin::here(self.command, Settings::default(), Vec::new()), vec![case]);
+        let store = create(&run)?;
+        let verdict = artefacts::attach(&store, &mut run.cases[0], examination, true)?;
+        expect::conclude(&mut run.cases[0], verdict);
+        Ok((store, run))
+    }
+}

@@ -1,0 +1,179 @@
+//! One step of one case: draw, judge, try again if the pixels are wrong, and save.
+
+use proofmark_judge::{Judge, ReferenceError};
+use proofmark_results::{Case, Settings, Verdict, Work};
+use proofmark_scene::{DevicePrecision, Image};
+use proofmark_shader::Language;
+
+use super::{Event, Supervisor};
+use crate::trial::{Bench, Trial};
+use crate::worker::{Launcher, Mishap};
+use crate::{Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint};
+
+/// An unfinished case.
+pub struct Entry<'a> {
+    position: usize,
+    pub case: &'a mut Case,
+    /// The hash of the images last judged, with their verdict. Most drivers repeat themselves
+    /// exactly, and then a repetition needs no judging.
+    judged: Option<(String, Verdict)>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(position: usize, case: &'a mut Case) -> Self {
+        Self { position, case, judged: None }
+    }
+}
+
+pub fn steps_left(case: &Case, settings: &Settings) -> usize {
+    let steps = settings.timing.map_or(1, |timing| timing.repetitions);
+    if case.verdict.is_some() { 0 } else { steps.saturating_sub(case.repetitions.len()) }
+}
+
+/// A workload as the supervisor built it, with the judge that all backends share.
+pub struct Subject<'a> {
+    prepared: &'a Prepared,
+    work: Work,
+    /// Once the reference has given up on a loop, it is not made to run it again.
+    judge: Result<Judge<'a>, String>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(prepared: &'a Prepared) -> Result<Self, RunError> {
+        Ok(Self { prepared, work: prepared.work(), judge: Ok(prepared.judge()?) })
+    }
+
+    fn examine(
+        &mut self,
+        precision: DevicePrecision,
+        images: Vec<Image>,
+    ) -> Result<Examination, Mishap> {
+        let gave_up =
+            |reason: &String| Mishap::Timeout { reason: reason.clone(), output: String::new() };
+        match Examination::of_passes(
+            self.judge.as_mut().map_err(|e| gave_up(e))?,
+            precision,
+            images,
+        ) {
+            Ok(examination) => Ok(examination),
+            Err(error @ ReferenceError::EndlessLoop { .. }) => {
+                let reason = format!("in the reference, {error}");
+                self.judge = Err(reason.clone());
+                Err(gave_up(&reason))
+            }
+            Err(error) => Err(RunError::scene(self.prepared.name(), error).into()),
+        }
+    }
+
+    /// Fails unless `work` is this very workload.
+    fn confirm(&self, work: &Work) -> Result<(), RunError> {
+        let reason = "it is not the same each time it is built; was one of its files edited?";
+        let changed = || RunError::Changed(format!("{}: {reason}", self.prepared.name()));
+        (*work == self.work).then_some(()).ok_or_else(changed)
+    }
+}
+
+/// The place of one backend's worker. A worker that is lost is replaced at the next step.
+pub struct Station<'a> {
+    supervisor: &'a Supervisor<'a>,
+    launcher: &'a Launcher,
+    settings: &'a Settings,
+    /// The pace, and whether the launcher turns shader caches off.
+    timing: Option<(Pace, bool)>,
+    bench: Option<Bench>,
+    language: Language,
+}
+
+impl<'a> Station<'a> {
+    pub fn new(
+        supervisor: &'a Supervisor,
+        launcher: &'a Launcher,
+        settings: &'a Settings,
+        timing: Option<(Pace, bool)>,
+    ) -> Self {
+        Self { supervisor, launcher, settings, timing, bench: None, language: Language::Wgsl }
+    }
+
+    /// Takes a case one step on, and saves it.
+    pub fn step(&mut self, entry: &mut Entry, subject: &mut Subject) -> Result<(), RunError> {
+        let Supervisor { store, observer, .. } = *self.supervisor;
+        observer(Event::Began(entry.case));
+        let steps_before = steps_left(entry.case, self.settings);
+        subject.confirm(entry.case.work.get_or_insert_with(|| subject.work.clone()))?;
+        let verdict = match self.draw_and_judge(entry, subject) {
+            Ok(verdict) => verdict,
+            Err(mishap) => {
+                if !matches!(mishap, Mishap::Unsupported(_)) {
+                    self.bench = None;
+                }
+                mishap.record(entry.case)?
+            }
+        };
+        let case = &mut *entry.case;
+        if matches!(verdict, Verdict::Fail | Verdict::Flaky | Verdict::Crash | Verdict::Timeout) {
+            let resources = subject.prepared.resources();
+            case.shaders = artefacts::save_shaders(store, case, resources, self.language)?;
+        }
+        if !verdict.is_timed() || self.timing.is_none() || steps_left(case, self.settings) == 0 {
+            expect::conclude(case, verdict);
+        }
+        store.record(entry.position, case)?;
+        observer(Event::Advanced(steps_before - steps_left(case, self.settings)));
+        Ok(())
+    }
+
+    fn try_out(
+        &mut self,
+        case: &mut Case,
+        subject: &Subject,
+    ) -> Result<(Trial, DevicePrecision), Mishap> {
+        let bench = match &mut self.bench {
+            Some(bench) => bench,
+            none => none.insert(Bench::open(self.launcher, case, self.settings.validate)?),
+        };
+        case.device = devices::record(&bench.opened.device);
+        self.language = bench.opened.language;
+        let trial = bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace))?;
+        subject.confirm(&trial.work)?;
+        Ok((trial, bench.opened.device.precision))
+    }
+
+    fn draw_and_judge(
+        &mut self,
+        entry: &mut Entry,
+        subject: &mut Subject,
+    ) -> Result<Verdict, Mishap> {
+        let (trial, precision) = self.try_out(entry.case, subject)?;
+        let Trial { images, messages, mut repetition, .. } = trial;
+        let hash = fingerprint::of_images(&images);
+        let verdict = match &entry.judged {
+            Some((judged, verdict)) if *judged == hash && messages.is_empty() => *verdict,
+            _ => {
+                let examination = subject.examine(precision, images)?.with_messages(&messages);
+                entry.case.messages = messages;
+                let keep_images = self.settings.all_images || entry.case.expected.is_some();
+                artefacts::attach(self.supervisor.store, entry.case, examination, keep_images)?
+            }
+        };
+        entry.judged = Some((hash, verdict));
+        if verdict == Verdict::Fail {
+            return self.try_again(entry.case, subject);
+        }
+        if let Some((_, caches_off)) = self.timing {
+            repetition.cold &= caches_off;
+            entry.case.repetitions.push(repetition);
+        }
+        Ok(verdict)
+    }
+
+    /// A second try in a fresh worker. The first try's evidence is what stays on record.
+    fn try_again(&mut self, case: &mut Case, subject: &mut Subject) -> Result<Verdict, Mishap> {
+        self.bench = None;
+        let (Trial { images, messages, .. }, precision) = self.try_out(case, subject)?;
+        if subject.examine(precision, images)?.with_messages(&messages).verdict == Verdict::Fail {
+            return Ok(Verdict::Fail);
+        }
+        case.diagnosis.insert_str(0, "a second try passed; the first: ");
+        Ok(Verdict::Flaky)
+    }
+}

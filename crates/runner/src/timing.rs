@@ -1,0 +1,138 @@
+//! The one timing loop.
+//!
+//! Each step submits a frame and then waits for the one before it, so two frames are in flight
+//! and every interval holds exactly one submission. Warm-up runs into the timed steps without a
+//! pause. The loop does whole turns of the ring, so it ends on the frame that is judged.
+
+use std::time::{Duration, Instant};
+
+use proofmark_results::Samples;
+use proofmark_scene::{BackendError, Renderer, ValidFrame};
+use serde::{Deserialize, Serialize};
+
+/// How long the loop runs.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pace {
+    /// The least time to draw before timing.
+    pub warm_up: Duration,
+    /// The least time to draw while timing.
+    pub duration: Duration,
+    /// The least frames to time.
+    pub frames: usize,
+}
+
+impl Pace {
+    /// At least `frames` timed frames, with the shortest warm-up.
+    pub fn frames(frames: usize) -> Self {
+        Self { warm_up: Duration::ZERO, duration: Duration::ZERO, frames }
+    }
+}
+
+/// The two clocks may differ in rate by this factor.
+const CLOCK_SKEW: f64 = 1.02;
+/// A wait this long is for the device's work, not for the latency of a fence.
+const LONG_WAIT: Duration = Duration::from_millis(1);
+/// Timestamps that enclose less than this share of a long wait have missed the work.
+const LEAST_SHARE_OF_WAIT: f64 = 0.1;
+
+/// A frame's time by the device's timestamps, if the wall clock bears it out. `lifetime` is from
+/// its submission until it was seen to be complete, and `waited` is the blocked part of that.
+fn audit(gpu_time: Duration, lifetime: Duration, waited: Duration) -> Option<Duration> {
+    let too_long = gpu_time > lifetime.mul_f64(CLOCK_SKEW);
+    let too_short = waited > LONG_WAIT && gpu_time < waited.mul_f64(LEAST_SHARE_OF_WAIT);
+    (!too_long && !too_short).then_some(gpu_time)
+}
+
+/// Milliseconds, as the number nearest to the whole nanoseconds, which prints short.
+pub fn milliseconds(duration: Duration) -> f64 {
+    duration.as_nanos() as f64 / 1e6
+}
+
+struct Submission {
+    start: Instant,
+    end: Instant,
+}
+
+struct Step {
+    interval: Duration,
+    cpu_time: Duration,
+    gpu_time: Option<Duration>,
+}
+
+/// A renderer with one frame outstanding.
+struct Flight<'a> {
+    renderer: &'a mut dyn Renderer,
+    outstanding: Submission,
+    last_completion: Instant,
+}
+
+impl<'a> Flight<'a> {
+    fn start(renderer: &'a mut dyn Renderer, frame: &ValidFrame) -> Result<Self, BackendError> {
+        let start = Instant::now();
+        renderer.submit(frame)?;
+        let end = Instant::now();
+        Ok(Self { renderer, outstanding: Submission { start, end }, last_completion: end })
+    }
+
+    /// Submits `frame`, and returns the times of the frame before it.
+    fn step(&mut self, frame: &ValidFrame) -> Result<Step, BackendError> {
+        let start = Instant::now();
+        self.renderer.submit(frame)?;
+        let end = Instant::now();
+        let completed = self.renderer.wait()?;
+        let now = Instant::now();
+        let earlier = std::mem::replace(&mut self.outstanding, Submission { start, end });
+        Ok(Step {
+            interval: now - std::mem::replace(&mut self.last_completion, now),
+            cpu_time: earlier.end - earlier.start,
+            gpu_time: completed.gpu_time.and_then(|gpu| audit(gpu, now - earlier.start, now - end)),
+        })
+    }
+}
+
+/// Times whole turns of `ring`, which is not empty. No frame is outstanding before or after.
+pub fn time(
+    renderer: &mut dyn Renderer,
+    ring: &[ValidFrame],
+    pace: Pace,
+) -> Result<Samples, BackendError> {
+    let begun = Instant::now();
+    // The ring's last two frames fill the pipeline; their intervals are not those of a steady flow.
+    let mut flight = Flight::start(renderer, &ring[ring.len().saturating_sub(2)])?;
+    flight.step(&ring[ring.len() - 1])?;
+    while flight.last_completion - begun < pace.warm_up {
+        ring.iter().try_for_each(|frame| flight.step(frame).map(drop))?;
+    }
+
+    let (timed_from, mut samples) = (flight.last_completion, Samples::default());
+    while samples.frame_ms.len() < pace.frames.max(1)
+        || flight.last_completion - timed_from < pace.duration
+    {
+        for frame in ring {
+            let step = flight.step(frame)?;
+            samples.frame_ms.push(milliseconds(step.interval));
+            samples.cpu_ms.push(milliseconds(step.cpu_time));
+            samples.gpu_ms.push(step.gpu_time.map(milliseconds));
+        }
+    }
+    flight.renderer.wait()?;
+    Ok(samples)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_audit_rejects_times_that_the_wall_clock_rules_out() {
+        let accepts = |[gpu, lifetime, waited]: [u64; 3]| {
+            let [gpu, lifetime, waited] = [gpu, lifetime, waited].map(Duration::from_micros);
+            audit(gpu, lifetime, waited) == Some(gpu)
+        };
+        assert!(accepts([3500, 7200, 3400]), "bound by the device");
+        assert!(accepts([20, 9000, 5]), "bound by the CPU");
+        assert!(accepts([2, 90, 60]), "bound by latency");
+        assert!(!accepts([36, 7200, 3400]), "a hundredth of the real time");
+        assert!(!accepts([8000, 7200, 3400]), "longer than the frame existed");
+    }
+}

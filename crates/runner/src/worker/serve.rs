@@ -1,0 +1,159 @@
+//! The worker's side. Its state is where it is in three nested loops: with no backend, with a
+//! backend open, and with a scene loaded.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::sync::mpsc::{Receiver, channel};
+
+use filedescriptor::{FileDescriptor, StdioDescriptor};
+use proofmark_results::Workload;
+use proofmark_scene::{DeviceInfo, OpenOptions};
+use proofmark_workloads::Catalog;
+use serde::Serialize;
+
+use super::memory;
+use super::protocol::{
+    self, GREETING, Loaded, Opened, Picture, ReadBack, Refusal, Request, VERSION,
+};
+use crate::timing::milliseconds;
+use crate::{BackendKind, Executor, Prepared, Stage};
+
+/// Answers a supervisor's requests until it hangs up, and then ends the process.
+pub fn serve(catalog: &Catalog) -> io::Result<()> {
+    // The end of standard input ends a busy worker too, but only this ends a stopped one.
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+    // From here on, what a driver prints joins standard error, and the answers have a pipe of
+    // their own.
+    let mut answers = FileDescriptor::redirect_stdio(&io::stderr(), StdioDescriptor::Stdout)
+        .map_err(io::Error::other)?;
+    answers.write_all(format!("\n{GREETING}{VERSION}\n").as_bytes())?;
+
+    let (sender, requests) = channel();
+    std::thread::spawn(move || {
+        while let Ok(body) = protocol::read(&mut io::stdin().lock()) {
+            let _ = sender.send(protocol::decode(&body));
+        }
+        std::process::exit(0);
+    });
+    Server { catalog, requests, answers, compiled: HashSet::new() }.without_backend()
+}
+
+struct Server<'a> {
+    catalog: &'a Catalog,
+    requests: Receiver<io::Result<Request>>,
+    answers: FileDescriptor,
+    /// The text of every shader that this process has loaded.
+    compiled: HashSet<String>,
+}
+
+fn kind(backend: &str) -> Result<BackendKind, Refusal> {
+    backend.parse::<BackendKind>().map_err(|error| Refusal::Input(error.to_string()))
+}
+
+fn devices(backend: &str, validate: bool) -> Result<Vec<DeviceInfo>, Refusal> {
+    let kind = kind(backend)?;
+    if validate {
+        kind.open(&OpenOptions { device: 0, validate })?;
+    }
+    Ok(kind.devices()?)
+}
+
+impl Server<'_> {
+    fn next(&self) -> io::Result<Request> {
+        self.requests.recv().map_err(io::Error::other)?
+    }
+
+    fn answer<T: Serialize>(&mut self, answer: Result<T, Refusal>) -> io::Result<()> {
+        protocol::write(&mut self.answers, &answer)
+    }
+
+    fn refuse(&mut self, refusal: impl Into<Refusal>) -> io::Result<()> {
+        self.answer::<()>(Err(refusal.into()))
+    }
+
+    fn out_of_turn(&mut self, request: &Request) -> io::Result<()> {
+        self.refuse(Refusal::Input(format!("the request {request:?} is out of turn")))
+    }
+
+    fn without_backend(&mut self) -> io::Result<()> {
+        loop {
+            match self.next()? {
+                Request::Devices { backend, validate } => {
+                    self.answer(devices(&backend, validate))?
+                }
+                Request::Open { backend, options } => {
+                    match kind(&backend).and_then(|kind| Ok(Executor::open(kind, &options)?)) {
+                        Ok(executor) => return self.with_backend(executor),
+                        Err(refusal) => self.refuse(refusal)?,
+                    }
+                }
+                other => self.out_of_turn(&other)?,
+            }
+        }
+    }
+
+    fn with_backend(&mut self, mut executor: Executor) -> io::Result<()> {
+        self.answer(Ok(Opened {
+            device: executor.device().clone(),
+            startup_ms: milliseconds(executor.startup()),
+            language: executor.language(),
+        }))?;
+        loop {
+            match self.next()? {
+                Request::Load { workload, timed } => self.load(&mut executor, &workload, timed)?,
+                other => self.out_of_turn(&other)?,
+            }
+        }
+    }
+
+    fn load(
+        &mut self,
+        executor: &mut Executor,
+        workload: &Workload,
+        timed: bool,
+    ) -> io::Result<()> {
+        let prepared = match Prepared::build(self.catalog, workload, timed) {
+            Ok(prepared) => prepared,
+            Err(error) => return self.refuse(error),
+        };
+        let shaders = &prepared.resources().shaders;
+        let new_shaders = !shaders.iter().any(|shader| self.compiled.contains(&shader.wgsl));
+        self.compiled.extend(shaders.iter().map(|shader| shader.wgsl.clone()));
+        let has_peak = memory::reset_peak();
+        let stage = match executor.load(&prepared) {
+            Ok(stage) => stage,
+            Err(error) => return self.refuse(error),
+        };
+        self.answer(Ok(Loaded {
+            work: prepared.work(),
+            new_shaders,
+            load_ms: milliseconds(stage.load),
+            pipeline_ms: stage.pipeline_time().map(milliseconds),
+            first_frame_ms: milliseconds(stage.first_frame),
+        }))?;
+        self.with_scene(stage, has_peak)?;
+        drop(prepared);
+        self.answer(Ok(executor.take_messages()))
+    }
+
+    /// Returns when asked to unload, and leaves that request to be answered.
+    fn with_scene(&mut self, mut stage: Stage, has_peak: bool) -> io::Result<()> {
+        loop {
+            match self.next()? {
+                Request::Time(pace) => self.answer(stage.time(pace).map_err(Refusal::from))?,
+                Request::Read => {
+                    let peak_memory_mb = memory::peak_mb().filter(|_| has_peak);
+                    let read = stage.read().map(|(images, readback)| ReadBack {
+                        images: images.into_iter().map(Picture::from).collect(),
+                        readback_ms: milliseconds(readback),
+                        peak_memory_mb,
+                    });
+                    self.answer(read.map_err(Refusal::from))?;
+                }
+                Request::Unload => return Ok(()),
+                other => self.out_of_turn(&other)?,
+            }
+        }
+    }
+}
