@@ -96,7 +96,7 @@ impl<'a> Judge<'a> {
         for (pass, image) in images.iter().enumerate() {
             let Expectation { envelope, tightness, .. } =
                 self.expectation(precision, &images[..pass])?;
-            let failed = failed_pixels(envelope, image);
+            let failed = envelope.failed_pixels(image);
             if !failed.is_empty() {
                 return Ok(self.judgement(Outcome::Fail, precision, &images[..=pass], &failed));
             }
@@ -113,17 +113,28 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Judges the output of a frame that was rendered elsewhere. The frame must have one pass.
+    /// Judges the output of a frame that was rendered elsewhere. The targets of earlier passes are
+    /// unknown, so whatever their envelopes allow is carried through to the output.
     pub fn judge_output(
         &mut self,
         precision: DevicePrecision,
         image: &Image,
     ) -> Result<Judgement, ReferenceError> {
-        if self.frame.passes.len() > 1 {
-            let message = "this scene has several passes, and its output cannot be judged without their targets";
-            return Err(ReferenceError::Misuse(message.into()));
-        }
-        self.judge(precision, std::slice::from_ref(image))
+        let mut images = self.reference.render(self.frame)?;
+        let last = images.len() - 1;
+        let nominal = std::mem::replace(&mut images[last], image.clone());
+        self.check_sizes(&images)?;
+        let envelope = self.reference.output_envelope(self.frame, precision.into())?;
+        let (resources, pass) = (self.resources, &self.frame.passes[last]);
+        let tightness = Tightness::of(&Subject { resources, pass, envelope: &envelope });
+        let failed = envelope.failed_pixels(image);
+        let outcome = match failed[..] {
+            [] if tightness.share < MIN_TIGHT_SHARE => Outcome::Inconclusive,
+            [] => Outcome::Pass,
+            _ => Outcome::Fail,
+        };
+        let expectation = Expectation { inputs: Vec::new(), envelope, tightness, nominal };
+        Ok(self.describe(outcome, &expectation, &images, &failed))
     }
 
     /// Whether no pixel fails. It spares the work of a diagnosis.
@@ -135,7 +146,7 @@ impl<'a> Judge<'a> {
         self.check_sizes(images)?;
         for (pass, image) in images.iter().enumerate() {
             let expectation = self.expectation(precision.into(), &images[..pass])?;
-            if !failed_pixels(&expectation.envelope, image).is_empty() {
+            if !expectation.envelope.failed_pixels(image).is_empty() {
                 return Ok(false);
             }
         }
@@ -186,7 +197,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// Describes the last of `images`.
+    /// Describes the last of `images`, whose expectation is known.
     fn judgement(
         &self,
         outcome: Outcome,
@@ -194,10 +205,19 @@ impl<'a> Judge<'a> {
         images: &[Image],
         failed: &[usize],
     ) -> Judgement {
+        self.describe(outcome, &self.expectations[&(images.len() - 1, precision)], images, failed)
+    }
+
+    fn describe(
+        &self,
+        outcome: Outcome,
+        expectation: &Expectation,
+        images: &[Image],
+        failed: &[usize],
+    ) -> Judgement {
         let pass = images.len() - 1;
         let (actual, earlier) = (&images[pass], &images[..pass]);
-        let Expectation { envelope, tightness, nominal, .. } =
-            &self.expectations[&(pass, precision)];
+        let Expectation { envelope, tightness, nominal, .. } = expectation;
         let subject =
             Subject { resources: self.resources, pass: &self.frame.passes[pass], envelope };
         let mut findings = Findings {
@@ -224,14 +244,4 @@ impl<'a> Judge<'a> {
         let mask = (!failed.is_empty()).then(|| diagnose::mask(nominal, failed));
         Judgement { outcome, pass, findings, reference: nominal.clone(), mask }
     }
-}
-
-/// The pixels of `image` that lie in none of their boxes.
-fn failed_pixels(envelope: &Envelope, image: &Image) -> Vec<usize> {
-    let pairs = envelope.widest_boxes().zip(&image.pixels).enumerate();
-    let outside = pairs.filter(|&(_, (widest, &color))| widest.distance(color) > 0);
-    outside
-        .filter(|&(pixel, (_, &color))| envelope.allowed(pixel).distance(color) > 0)
-        .map(|(pixel, _)| pixel)
-        .collect()
 }

@@ -48,9 +48,10 @@ impl Backend for Cpu {
         let reference = Reference::new(resources)?;
         Ok(Box::new(CpuRenderer {
             reference,
+            resources,
+            in_flight: InFlight::default(),
             targets: Vec::new(),
             images: Vec::new(),
-            outstanding: 0,
         }))
     }
 
@@ -71,40 +72,31 @@ impl From<ReferenceError> for BackendError {
 /// Draws each frame within `submit`, so there is no device time to report.
 struct CpuRenderer<'a> {
     reference: Reference<'a>,
+    resources: &'a ValidResources,
+    in_flight: InFlight,
+    /// The target of each of `images`.
     targets: Vec<Target>,
     images: Vec<Image>,
-    outstanding: usize,
-}
-
-fn misuse(message: &str) -> BackendError {
-    BackendError::Misuse(message.into())
 }
 
 impl Renderer for CpuRenderer<'_> {
     fn submit(&mut self, frame: &ValidFrame) -> Result<(), BackendError> {
-        if self.outstanding == FRAMES_IN_FLIGHT {
-            return Err(misuse("too many frames are outstanding"));
-        }
+        self.in_flight.admit(frame, self.resources)?;
         self.targets.clear();
         self.reference.render_into(frame, &mut self.images)?;
         self.targets.extend(frame.passes.iter().map(|pass| pass.target));
-        self.outstanding += 1;
+        self.in_flight.submitted(frame);
         Ok(())
     }
 
     fn wait(&mut self) -> Result<Completed, BackendError> {
-        self.outstanding =
-            self.outstanding.checked_sub(1).ok_or_else(|| misuse("no frame is outstanding"))?;
-        Ok(Completed::default())
+        self.in_flight.retire(|_| Ok(Completed::default()))
     }
 
     fn read(&mut self, target: Target) -> Result<Image, BackendError> {
-        let pass = self
-            .targets
-            .iter()
-            .position(|&drawn| drawn == target)
-            .filter(|_| self.outstanding == 0);
+        self.in_flight.check_read(target)?;
+        let pass = self.targets.iter().position(|&drawn| drawn == target);
         pass.map(|pass| self.images[pass].clone())
-            .ok_or_else(|| misuse("no finished frame drew that target"))
+            .ok_or_else(|| BackendError::Misuse("the last frame failed".into()))
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use proofmark_scene::{Blend, BlendComponent, BlendFactor, BlendOperation, Compare};
 
-use crate::math;
+use crate::simd::*;
 
 /// Whether a comparison passes when the new value stands in `order` to the stored one.
 #[inline(always)]
@@ -19,6 +19,15 @@ pub fn passes(compare: Compare, order: Ordering) -> bool {
         Compare::GreaterEqual => order.is_ge(),
         Compare::Always => true,
     }
+}
+
+/// The lanes in which `new` passes a comparison with `stored`.
+#[inline(always)]
+pub fn passing<S: Simd>(compare: Compare, new: Floats<S>, stored: Floats<S>) -> u16 {
+    let all_if = |order| if passes(compare, order) { !0 } else { 0 };
+    (lanes_of(new.simd_lt(stored)) & all_if(Ordering::Less))
+        | (lanes_of(new.simd_eq(stored)) & all_if(Ordering::Equal))
+        | (lanes_of(new.simd_gt(stored)) & all_if(Ordering::Greater))
 }
 
 /// The rule for one channel.
@@ -55,19 +64,23 @@ impl From<BlendFactor> for Weight {
 
 impl Weight {
     #[inline(always)]
-    pub fn of(&self, value: f32) -> f32 {
-        self.offset + self.scale * value
+    pub fn of<S: Simd>(&self, value: Floats<S>) -> Floats<S> {
+        fma(value, self.scale, self.offset)
     }
 }
 
 /// Combines the weighted fragment and the weighted pixel.
 #[inline(always)]
-pub fn combine(operation: BlendOperation, source: f32, destination: f32) -> f32 {
+pub fn combine<S: Simd>(
+    operation: BlendOperation,
+    source: Floats<S>,
+    destination: Floats<S>,
+) -> Floats<S> {
     match operation {
         BlendOperation::Add => source + destination,
         BlendOperation::Subtract => source - destination,
         BlendOperation::ReverseSubtract => destination - source,
-        BlendOperation::Min => math::min(source, destination),
-        BlendOperation::Max => math::max(source, destination),
+        BlendOperation::Min => min(source, destination),
+        BlendOperation::Max => max(source, destination),
     }
 }

@@ -6,7 +6,7 @@ use proofmark_shader::Slot;
 
 use crate::geometry::SUBPIXELS;
 use crate::program::{Linked, Program};
-use crate::simd::Simd;
+use crate::simd::*;
 use crate::texture::{Texels, TextureStore};
 
 /// The standard positions of four samples, in sixteenths of a pixel.
@@ -21,9 +21,10 @@ pub struct Context<'a> {
     /// Where a pixel's samples lie, in subpixels from its corner.
     pub samples: Vec<[i32; 2]>,
     pub programs: &'a [Linked],
-    pub simd: Simd,
-    /// The targets of the passes before this one.
-    pub earlier: &'a [Image],
+    pub instruction_set: InstructionSet,
+    /// The targets of the passes before this one: one list if they are known, or else a list of
+    /// their least and one of their greatest colours.
+    pub earlier: &'a [&'a [Image]],
     pub fixed_textures: &'a TextureStore,
     pub rendered_textures: TextureStore,
 }
@@ -34,7 +35,7 @@ pub fn sample_offsets(count: u32, four: [[u8; 2]; 4]) -> Vec<[i32; 2]> {
     sixteenths.iter().map(|at| at.map(|at| i32::from(at.min(15)) * SUBPIXELS / 16)).collect()
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     pub fn buffer(&self, id: BufferId) -> &[u8] {
         match &self.resources[id].contents {
             BufferContents::Fixed(bytes) => bytes,
@@ -48,25 +49,33 @@ impl Context<'_> {
     fn texels(&self, texture: TextureId, sampler: Sampler) -> &Texels {
         match &self.resources[texture].contents {
             TextureContents::Fixed(layers) => {
-                self.fixed_textures.get(self.resources, texture, sampler, |layer, level| {
+                self.fixed_textures.get(self.resources, texture, sampler, 1, |_, layer, level| {
                     &layers[layer as usize][level as usize]
                 })
             }
             TextureContents::Rendered => {
-                self.rendered_textures.get(self.resources, texture, sampler, |layer, _| {
-                    let target = Target::Texture { texture, layer };
-                    let pass = self.frame.passes.iter().position(|pass| pass.target == target);
-                    &self.earlier[pass.expect("a valid frame draws a texture before it reads it")]
-                })
+                let planes = self.earlier.len();
+                self.rendered_textures.get(
+                    self.resources,
+                    texture,
+                    sampler,
+                    planes,
+                    |plane, layer, _| {
+                        let target = Target::Texture { texture, layer };
+                        let pass = self.frame.passes.iter().position(|pass| pass.target == target);
+                        &self.earlier[plane]
+                            [pass.expect("a valid frame draws a texture before it reads it")]
+                    },
+                )
             }
         }
     }
 
-    pub fn pipeline(&self, draw: &Draw) -> &Pipeline {
+    pub fn pipeline(&self, draw: &Draw) -> &'a Pipeline {
         &self.resources[draw.pipeline]
     }
 
-    pub fn linked(&self, draw: &Draw) -> &Linked {
+    pub fn linked(&self, draw: &Draw) -> &'a Linked {
         &self.programs[draw.pipeline.index()]
     }
 }
@@ -117,12 +126,20 @@ impl<'a> Bindings<'a> {
         }
     }
 
-    /// Four bytes of a uniform buffer. Lanes that are not executing may ask for any offset.
+    /// Four bytes of a uniform buffer, at `offset` plus each lane's `dynamic`. Lanes that are not
+    /// executing may ask for any offset.
     #[inline(always)]
-    pub fn uniform(&self, buffer: u8, offset: u32, dynamic: f32) -> f32 {
-        let words = self.uniforms[buffer as usize].as_chunks().0;
-        let word = words.get(offset.wrapping_add(dynamic.to_bits()) as usize / 4);
-        word.map_or(0.0, |&bytes| f32::from_ne_bytes(bytes))
+    pub fn uniform<S: Simd>(&self, buffer: u8, offset: u32, dynamic: Floats<S>) -> Floats<S> {
+        let (words, at) =
+            (self.uniforms[buffer as usize].as_chunks().0, dynamic.to_bits() + offset);
+        let word = |lane: usize| {
+            words.get(at[lane] as usize / 4).map_or(0.0, |&bytes| f32::from_ne_bytes(bytes))
+        };
+        if at.simd_eq(at[0]).all_true() {
+            floats(at.simd, word(0))
+        } else {
+            Floats::from_fn(at.simd, word)
+        }
     }
 }
 
@@ -134,7 +151,25 @@ impl<M> PerPipeline<M> {
         Self(context.programs.iter().map(|_| None).collect())
     }
 
+    #[inline(always)]
     pub fn get(&mut self, draw: &Draw, make: impl FnOnce() -> M) -> &mut M {
         self.0[draw.pipeline.index()].get_or_insert_with(make)
+    }
+}
+
+/// The machine of a draw for which one has been made.
+impl<M> std::ops::Index<&Draw> for PerPipeline<M> {
+    type Output = M;
+
+    #[inline(always)]
+    fn index(&self, draw: &Draw) -> &M {
+        self.0[draw.pipeline.index()].as_ref().expect("a draw is bound before it is shaded")
+    }
+}
+
+impl<M> std::ops::IndexMut<&Draw> for PerPipeline<M> {
+    #[inline(always)]
+    fn index_mut(&mut self, draw: &Draw) -> &mut M {
+        self.0[draw.pipeline.index()].as_mut().expect("a draw is bound before it is shaded")
     }
 }

@@ -27,4 +27,4 @@ pub use backend::{devices, open};
 pub use envelope::precision::Precision;
 pub use envelope::{Allowed, ColorBox, Envelope, Origin};
 pub use reference::{Reference, ReferenceError};
-pub use simd::Simd;
+pub use simd::InstructionSet as Simd;

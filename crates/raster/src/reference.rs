@@ -100,7 +100,8 @@ impl<'a> Reference<'a> {
         earlier: &[Image],
         mut pixels: Vec<[u8; 4]>,
     ) -> Result<Image, ReferenceError> {
-        let context = self.context(frame, earlier, &self.nominal, STANDARD_SAMPLES)?;
+        let earlier = [earlier];
+        let context = self.context(frame, &earlier, &self.nominal, STANDARD_SAMPLES)?;
         pixels.resize(context.target.size.pixels(), [0; 4]);
         let mut image = Image { size: context.target.size, pixels };
         nominal::render(&context, &mut image)?;
@@ -115,6 +116,32 @@ impl<'a> Reference<'a> {
         earlier: &[Image],
         precision: Precision,
     ) -> Result<Envelope, ReferenceError> {
+        self.bound(frame, &[earlier], precision)
+    }
+
+    /// The envelope of the frame's output where the targets of its earlier passes are unknown. Each
+    /// of them may hold anything within its own envelope, so this is looser than
+    /// [`Reference::envelope`].
+    pub fn output_envelope(
+        &self,
+        frame: &ValidFrame,
+        precision: Precision,
+    ) -> Result<Envelope, ReferenceError> {
+        let (mut least, mut greatest) = (Vec::new(), Vec::new());
+        for _ in 1..frame.passes.len() {
+            let [low, high] = self.bound(frame, &[&least, &greatest], precision)?.hull();
+            least.push(low);
+            greatest.push(high);
+        }
+        self.bound(frame, &[&least, &greatest], precision)
+    }
+
+    fn bound(
+        &self,
+        frame: &ValidFrame,
+        earlier: &[&[Image]],
+        precision: Precision,
+    ) -> Result<Envelope, ReferenceError> {
         let context = self.context(frame, earlier, &self.bounds, precision.sample_positions)?;
         Ok(envelope::compute(&context, precision)?)
     }
@@ -122,17 +149,17 @@ impl<'a> Reference<'a> {
     fn context<'b>(
         &'b self,
         frame: &'b ValidFrame,
-        earlier: &'b [Image],
+        earlier: &'b [&'b [Image]],
         programs: &'b [Linked],
         four_samples: [[u8; 2]; 4],
     ) -> Result<Context<'b>, ReferenceError> {
         let resources = self.resources;
         frame.belongs_to(resources).map_err(|error| ReferenceError::Misuse(error.to_string()))?;
-        let fit = frame.passes.iter().zip(earlier).all(|(pass, image)| {
+        let fit = frame.passes.iter().zip(earlier[0]).all(|(pass, image)| {
             image.size == resources.attachment(pass.target).size
                 && image.pixels.len() == image.size.pixels()
         });
-        let Some(pass) = frame.passes.get(earlier.len()).filter(|_| fit) else {
+        let Some(pass) = frame.passes.get(earlier[0].len()).filter(|_| fit) else {
             return Err(ReferenceError::Misuse(
                 "the images are not those of the frame's first passes".into(),
             ));
@@ -145,7 +172,7 @@ impl<'a> Reference<'a> {
             target,
             samples: sample_offsets(target.samples, four_samples),
             programs,
-            simd: self.simd,
+            instruction_set: self.simd,
             earlier,
             fixed_textures: &self.textures,
             rendered_textures: TextureStore::new(resources),

@@ -1,134 +1,208 @@
-//! Batches of lanes, and the choice of instruction set.
+//! Vectors of sixteen lanes, and the choice of instruction set.
 //!
-//! Arithmetic is written once, on scalars, and mapped over a batch inside [`Simd::run`], where the
-//! compiler vectorises it for the processor at hand. It uses only correctly rounded operations and
-//! never fuses them, so every instruction set gives the same bits.
-//!
-//! Only code that is inlined into [`Simd::run`] is compiled that way, hence the many
-//! `#[inline(always)]`. A closure takes the attribute only as an argument, hence the `identity`
-//! around some.
+//! Arithmetic is written once, generic over [`Simd`]. It uses only correctly rounded operations, so
+//! every instruction set gives the same bits. A function that works on vectors is either `#[simd]`
+//! or inlined into one that is; otherwise it would be compiled for the oldest processor.
 
-use std::ops::{Deref, DerefMut};
+pub use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x16, i32x4, i32x16, mask32x4, mask32x16, u8x64, u32x16};
+pub use fearless_simd_macros::simd;
 
-/// Invocations that one instruction of a program handles.
-pub const LANES: usize = 64;
-/// 2x2 quads in a batch. Within a quad the lanes are top left, top right, bottom left, bottom right.
+/// Lanes in a vector. In a fragment program they are four 2x2 quads, each in the order top left,
+/// top right, bottom left, bottom right.
+pub const LANES: usize = 16;
+/// Quads in a vector.
 pub const QUADS: usize = LANES / 4;
 
-/// One 32-bit value per lane. Integers and booleans are held as the float with the same bits.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
-pub struct Lanes<T = f32>(pub [T; LANES]);
+/// Programs also hold integers and booleans in these, as the floats with the same bits.
+pub type Floats<S> = f32x16<S>;
+pub type Ints<S> = i32x16<S>;
+pub type Uints<S> = u32x16<S>;
+pub type Mask<S> = mask32x16<S>;
 
-impl<T: Copy + Default> Lanes<T> {
-    #[inline(always)]
-    pub fn splat(value: T) -> Self {
-        Self([value; LANES])
-    }
-
-    #[inline(always)]
-    pub fn from_fn(f: impl FnMut(usize) -> T) -> Self {
-        Self(array(f))
-    }
-}
-
-impl Lanes {
-    /// Whether any lane holds a true boolean.
-    #[inline(always)]
-    pub fn any(&self) -> bool {
-        self.iter().fold(0, |any, lane| any | lane.to_bits()) != 0
-    }
-}
-
-impl<T: Copy + Default> Default for Lanes<T> {
-    fn default() -> Self {
-        Self::splat(T::default())
-    }
-}
-
-impl<T> Deref for Lanes<T> {
-    type Target = [T; LANES];
-
-    #[inline(always)]
-    fn deref(&self) -> &[T; LANES] {
-        &self.0
-    }
-}
-
-impl<T> DerefMut for Lanes<T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut [T; LANES] {
-        &mut self.0
-    }
-}
-
-/// `std::array::from_fn`, but certain to be inlined, and so compiled for the caller's processor.
 #[inline(always)]
-pub fn array<T: Copy + Default, const N: usize>(mut f: impl FnMut(usize) -> T) -> [T; N] {
-    let mut values = [T::default(); N];
-    for (index, value) in values.iter_mut().enumerate() {
-        *value = f(index);
-    }
-    values
+pub fn floats<S: Simd>(simd: S, value: f32) -> Floats<S> {
+    Floats::splat(simd, value)
 }
 
-/// An array or a batch from an expression of the index, inlined whatever its size.
-macro_rules! each {
-    (|$index:pat_param| $value:expr) => {
-        $crate::simd::array(
-            #[inline(always)]
-            |$index| $value,
-        )
-    };
-}
-pub(crate) use each;
-
-/// Runs a block compiled for the instruction set `$simd`.
-macro_rules! vectorized {
-    ($simd:expr, $body:expr) => {
-        $simd.run(
-            #[inline(always)]
-            || $body,
-        )
-    };
-}
-pub(crate) use vectorized;
-
-/// A boolean as programs hold it: all bits set, or none.
 #[inline(always)]
-pub fn truth(value: bool) -> f32 {
-    f32::from_bits(if value { !0 } else { 0 })
+pub fn ints<S: Simd>(simd: S, value: i32) -> Ints<S> {
+    Ints::splat(simd, value)
+}
+
+/// The mask with a lane for each bit of `bits`.
+#[inline(always)]
+pub fn mask<S: Simd>(simd: S, bits: u16) -> Mask<S> {
+    Mask::from_bitmask(simd, bits.into())
+}
+
+/// The inverse of [`mask`].
+#[inline(always)]
+pub fn lanes_of<S: Simd>(mask: Mask<S>) -> u16 {
+    mask.to_bitmask() as u16
+}
+
+/// The positions of the bits that are set.
+#[inline(always)]
+pub fn bits(mut set: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        lowest
+    })
+}
+
+/// Booleans as programs hold them: all bits set, or none.
+#[inline(always)]
+pub fn truth<S: Simd>(mask: Mask<S>) -> Floats<S> {
+    mask.to_vector().bitcast()
 }
 
 /// The inverse of [`truth`].
 #[inline(always)]
-pub fn is_true(value: f32) -> bool {
-    value.to_bits() != 0
+pub fn is_true<S: Simd>(value: Floats<S>) -> Mask<S> {
+    value.bitcast::<Ints<S>>().simd_lt(0)
+}
+
+/// The smaller value; `b` if either is NaN.
+#[inline(always)]
+pub fn min<S: Simd>(a: Floats<S>, b: impl SimdInto<Floats<S>, S>) -> Floats<S> {
+    let b = b.simd_into(a.simd);
+    if cfg!(target_arch = "x86_64") { a.min(b) } else { a.simd_lt(b).select(a, b) }
+}
+
+/// The larger value; `b` if either is NaN.
+#[inline(always)]
+pub fn max<S: Simd>(a: Floats<S>, b: impl SimdInto<Floats<S>, S>) -> Floats<S> {
+    let b = b.simd_into(a.simd);
+    if cfg!(target_arch = "x86_64") { a.max(b) } else { a.simd_gt(b).select(a, b) }
+}
+
+/// `x` brought within `low..=high`; `low` if it is NaN.
+#[inline(always)]
+pub fn clamp<S: Simd>(
+    x: Floats<S>,
+    low: impl SimdInto<Floats<S>, S>,
+    high: impl SimdInto<Floats<S>, S>,
+) -> Floats<S> {
+    min(max(x, low), high)
+}
+
+/// `accept` in the lanes of `mask`, else `reject`.
+#[inline(always)]
+pub fn pick<S: Simd>(
+    mask: Mask<S>,
+    accept: impl SimdInto<Floats<S>, S>,
+    reject: impl SimdInto<Floats<S>, S>,
+) -> Floats<S> {
+    mask.select(accept.simd_into(mask.token()), reject.simd_into(mask.token()))
+}
+
+/// `a * b + c`, rounded once.
+#[inline(always)]
+pub fn fma<S: Simd>(
+    a: Floats<S>,
+    b: impl SimdInto<Floats<S>, S>,
+    c: impl SimdInto<Floats<S>, S>,
+) -> Floats<S> {
+    /// Without the instruction it takes hundreds, which are not worth a copy at every use.
+    #[inline(never)]
+    fn emulated<S: Simd>(a: Floats<S>, b: Floats<S>, c: Floats<S>) -> Floats<S> {
+        a.mul_add_precise(b, c)
+    }
+    let (b, c) = (b.simd_into(a.simd), c.simd_into(a.simd));
+    match a.simd.level() {
+        #[cfg(target_arch = "x86_64")]
+        Level::Sse2(_) => emulated(a, b, c),
+        _ => a.mul_add(b, c),
+    }
+}
+
+/// The point `along` the way from `from` to `to`.
+#[inline(always)]
+pub fn mix<S: Simd>(from: Floats<S>, to: Floats<S>, along: Floats<S>) -> Floats<S> {
+    fma(to - from, along, from)
+}
+
+/// Gives lane `i` of each quad the value of that quad's lane `order[i]`.
+#[inline(always)]
+pub fn within_quads<S: Simd>(value: Floats<S>, order: [u8; 4]) -> Floats<S> {
+    let word = |lane: usize| i32::from(order[lane]) * 0x0404_0404 + 0x0302_0100;
+    let words = i32x4::simd_from(value.simd, [word(0), word(1), word(2), word(3)]);
+    value.swizzle_dyn_within_blocks(Ints::block_splat(words).bitcast::<u8x64<S>>())
+}
+
+/// Each of four values in all the lanes of one quad.
+#[inline(always)]
+pub fn per_quad<S: Simd>(simd: S, [a, b, c, d]: [i32; QUADS]) -> Ints<S> {
+    let first = i32x4::splat(simd, a).combine(i32x4::splat(simd, b));
+    first.combine(i32x4::splat(simd, c).combine(i32x4::splat(simd, d)))
+}
+
+/// The quads at `places` in `plane`.
+#[inline(always)]
+pub fn gather_quads<S: Simd>(simd: S, plane: &[[i32; 4]], places: [usize; QUADS]) -> Ints<S> {
+    let [a, b, c, d] = places;
+    let first = i32x4::simd_from(simd, plane[a]).combine(i32x4::simd_from(simd, plane[b]));
+    first.combine(i32x4::simd_from(simd, plane[c]).combine(i32x4::simd_from(simd, plane[d])))
+}
+
+/// Stores the `lanes` of each quad of `value` at its place in `plane`, the first quad first.
+#[inline(always)]
+pub fn scatter_quads<S: Simd>(
+    value: Ints<S>,
+    lanes: u16,
+    plane: &mut [[i32; 4]],
+    places: [usize; QUADS],
+) {
+    let (simd, (first, second)) = (value.simd, value.split());
+    let ((a, b), (c, d)) = (first.split(), second.split());
+    for (quad, new) in [a, b, c, d].into_iter().enumerate() {
+        let stored = &mut plane[places[quad]];
+        let taken = mask32x4::from_bitmask(simd, u64::from(lanes >> (4 * quad) & 15));
+        *stored = taken.select(new, i32x4::simd_from(simd, *stored)).into();
+    }
 }
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
-pub struct Simd(pulp::Arch);
+pub struct InstructionSet(pub(crate) Level);
 
-impl Simd {
+impl InstructionSet {
     /// The widest one.
     pub fn best() -> Self {
-        Self(pulp::Arch::new())
+        Self(Level::new())
     }
 
     /// All of them, from the narrowest up.
     pub fn all() -> Vec<Self> {
-        let mut all = vec![Self(pulp::Arch::Scalar)];
+        let mut all = vec![Self(Level::baseline())];
         #[cfg(target_arch = "x86_64")]
-        if matches!(Self::best().0, pulp::Arch::V4(_)) {
-            all.extend(pulp::x86::V3::try_new().map(|v3| Self(pulp::Arch::V3(v3))));
+        {
+            all.extend(Level::new().as_avx2().map(|avx2| Self(avx2.level())));
+            all.extend(Level::new().as_avx512().map(|avx512| Self(avx512.level())));
         }
-        all.push(Self::best());
         all
     }
-
-    #[inline(always)]
-    pub(crate) fn run<R>(self, body: impl FnOnce() -> R) -> R {
-        self.0.dispatch(body)
-    }
 }
+
+/// Evaluates `$body` with `$simd` as the token of the instruction set `$set`. SSE4.2 has no copy of
+/// its own: it would lengthen every build for processors that lack the fused multiply anyway.
+macro_rules! dispatch {
+    ($set:expr, $simd:ident => $body:expr) => {{
+        let level = $set.0;
+        #[cfg(target_arch = "x86_64")]
+        let result = if let Some($simd) = level.as_avx512() {
+            $body
+        } else if let Some($simd) = level.as_avx2() {
+            $body
+        } else {
+            let $simd = level.as_sse2().expect("every x86-64 processor has SSE2");
+            $body
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!(level, $simd => $body);
+        result
+    }};
+}
+pub(crate) use dispatch;

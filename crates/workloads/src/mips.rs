@@ -1,19 +1,19 @@
 //! Mip chains, built on the CPU so that every backend samples the same texels.
 
-use proofmark_scene::Image;
+use proofmark_scene::{Format, Image};
 
 /// `base` and every smaller level down to one texel. Each texel is the mean of the stored values
 /// over the area that it covers in the level before, so odd sizes neither shift nor lose an edge.
-pub fn mip_chain(base: Image) -> Vec<Image> {
+pub fn mip_chain(format: Format, base: Image) -> Vec<Image> {
     let count = base.size.mip_levels() as usize;
     let mut levels = vec![base];
     for level in 1..count {
-        levels.push(halve(&levels[level - 1]));
+        levels.push(halve(format, &levels[level - 1]));
     }
     levels
 }
 
-fn halve(image: &Image) -> Image {
+fn halve(format: Format, image: &Image) -> Image {
     let (from, to) = (image.size, image.size.mip(1));
     let (columns, rows) = (footprints(from.width, to.width), footprints(from.height, to.height));
     let total = from.pixels() as u64;
@@ -21,12 +21,12 @@ fn halve(image: &Image) -> Image {
         let mut sum = [total / 2; 4];
         for &(row, height) in &rows[y as usize] {
             for &(column, width) in &columns[x as usize] {
-                for (sum, value) in sum.iter_mut().zip(image.at(column, row)) {
+                for (sum, value) in sum.iter_mut().zip(format.unpack(image.at(column, row))) {
                     *sum += u64::from(value) * width * height;
                 }
             }
         }
-        sum.map(|sum| (sum / total) as u8)
+        format.pack(sum.map(|sum| (sum / total) as u32))
     })
 }
 

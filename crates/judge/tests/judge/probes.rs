@@ -10,13 +10,7 @@ use crate::harness::{Shot, build, on};
 const KNOWN: &[(&str, &[&str], &str)] = &[
     ("linear-interpolation", &["gles"], "Unsupported"),
     ("flat-interpolation", &["gles"], "Unsupported"),
-    // The reference lacks these so far.
-    ("ten-bit-texture", DRIVERS, "Fail"),
-    ("float-parts", ALL, "Unsupported"),
-    ("half-floats", ALL, "Unsupported"),
 ];
-const ALL: &[&str] = &["cpu", "vulkan", "gl", "gles", "wgpu-vulkan", "wgpu-gl"];
-const DRIVERS: &[&str] = ALL.split_at(1).1;
 
 fn check(name: &str) {
     let probes = Catalog::builtin().expand("probes").unwrap();

@@ -1,253 +1,246 @@
 //! For each continuous operation, how errors pass through it and what it adds to them.
 
-use std::convert::identity;
 use std::f32::consts::{LN_2, LOG2_E, PI};
 
-use super::form::{Linear, Span};
 use super::precision::*;
-use crate::math::{self, clamp, max, min};
+use super::span::{Linear, Span};
+use crate::math;
+use crate::simd::*;
 
-/// A bound on `a + b`, from below if `side` is -1 and from above if it is 1.
+type Unary<S> = Linear<S, 1>;
+type Binary<S> = Linear<S, 2>;
+
+/// `a + b` plus `error`, unless the sum is exact.
 #[inline(always)]
-fn sum(a: f32, b: f32, side: f32) -> f32 {
+fn sum<S: Simd>(a: Floats<S>, b: Floats<S>, error: Floats<S>) -> Floats<S> {
     let sum = a + b;
-    if (sum - a == b) & (sum - b == a) { sum } else { sum + side * ROUNDING * (a.abs() + b.abs()) }
+    pick((sum - a).simd_eq(b) & (sum - b).simd_eq(a), sum, sum + error)
 }
 
 #[inline(always)]
-fn product_is_exact(a: f32, b: f32) -> bool {
-    f64::from(a) * f64::from(b) == f64::from(a * b)
+fn product_is_exact<S: Simd>(a: Floats<S>, b: Floats<S>) -> Mask<S> {
+    fma(a, b, -(a * b)).simd_eq(0.0)
 }
 
-/// Widens `result` by the share `relative` of its size, which keeps its sign, and by `absolute`.
+/// The least and the greatest product of two intervals.
 #[inline(always)]
-fn widened(result: Linear, relative: f32, absolute: f32) -> Linear {
-    let Linear { low, high, error, .. } = result;
-    Linear {
-        error: error + relative * max(-low, high) + absolute,
-        low: low - (relative * low.abs() + absolute),
-        high: high + (relative * high.abs() + absolute),
-        ..result
-    }
-}
-
-/// The least and the greatest of `f` at the corners of the operands' intervals.
-#[inline(always)]
-fn corners(a: Span, b: Span, f: impl Fn(f32, f32) -> f32) -> (f32, f32) {
-    let [p, q, r, s] = [f(a.low, b.low), f(a.low, b.high), f(a.high, b.low), f(a.high, b.high)];
+fn products<S: Simd>(a: Span<S>, [low, high]: [Floats<S>; 2]) -> (Floats<S>, Floats<S>) {
+    let [p, q, r, s] = [a.low * low, a.low * high, a.high * low, a.high * high];
     (min(min(p, q), min(r, s)), max(max(p, q), max(r, s)))
 }
 
 #[inline(always)]
-fn negated(a: Span) -> Span {
-    Span { center: -a.center, low: -a.high, high: -a.low }
+pub fn same<S: Simd>(a: Span<S>) -> Unary<S> {
+    let Span { center, low, high } = a;
+    Linear { center, slopes: [floats(low.simd, 1.0)], error: floats(low.simd, 0.0), low, high }
 }
 
 #[inline(always)]
-pub fn same(a: Span) -> Linear {
-    Linear { center: a.center, slopes: [1.0, 0.0], error: 0.0, low: a.low, high: a.high }
+pub fn neg<S: Simd>(a: Span<S>) -> Unary<S> {
+    same(a.negated()).with_slopes([floats(a.low.simd, -1.0)])
 }
 
 #[inline(always)]
-pub fn neg(a: Span) -> Linear {
-    Linear { slopes: [-1.0, 0.0], ..same(negated(a)) }
-}
-
-/// `a`, off by up to `absolute` more.
-#[inline(always)]
-pub fn loosened(a: Span, absolute: f32) -> Linear {
-    widened(same(a), 0.0, absolute)
+pub fn within<S: Simd>(a: Span<S>, least: Span<S>, most: Span<S>) -> Unary<S> {
+    let (low, high) = (clamp(a.low, least.low, most.high), clamp(a.high, least.low, most.high));
+    Linear { low, high, ..same(a) }.only_if(a.is_defined())
 }
 
 #[inline(always)]
-pub fn within(a: Span, low: Span, high: Span) -> Linear {
-    let bound = |value| clamp(value, low.low, high.high);
-    Linear { low: bound(a.low), high: bound(a.high), ..same(a) }.only_if(a.is_defined())
-}
-
-#[inline(always)]
-pub fn add(a: Span, b: Span) -> Linear {
-    let (low, high) = (sum(a.low, b.low, -1.0), sum(a.high, b.high, 1.0));
+pub fn add<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
     Linear {
         center: a.center + b.center,
-        slopes: [1.0, 1.0],
+        slopes: [floats(a.low.simd, 1.0); 2],
         error: ROUNDING * (a.largest() + b.largest()),
-        low,
-        high,
+        low: sum(a.low, b.low, -ROUNDING * (a.low.abs() + b.low.abs())),
+        high: sum(a.high, b.high, ROUNDING * (a.high.abs() + b.high.abs())),
     }
 }
 
 #[inline(always)]
-pub fn sub(a: Span, b: Span) -> Linear {
-    Linear { slopes: [1.0, -1.0], ..add(a, negated(b)) }
+pub fn sub<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
+    let sum = add(a, b.negated());
+    sum.with_slopes([sum.slopes[0], -sum.slopes[1]])
 }
 
 #[inline(always)]
-pub fn mul(a: Span, b: Span) -> Linear {
-    let (low, high) = corners(a, b, |a, b| a * b);
+pub fn mul<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
+    let (low, high) = products(a, [b.low, b.high]);
     let exact = a.is_exact() & b.is_exact() & product_is_exact(a.center, b.center);
-    let result = Linear {
-        center: a.center * b.center,
-        slopes: [b.center, a.center],
-        error: a.reach() * b.reach(),
-        low,
-        high,
-    };
-    widened(result, if exact { 0.0 } else { ROUNDING }, 0.0)
-        .only_if(a.is_defined() & b.is_defined())
+    let (center, error) = (a.center * b.center, a.reach() * b.reach());
+    Linear { center, slopes: [b.center, a.center], error, low, high }
+        .stretched(pick(exact, 0.0, ROUNDING))
+        .only_if(error.simd_lt(f32::INFINITY))
 }
 
 #[inline(always)]
-pub fn square(a: Span) -> Linear {
-    let bound = |x: f32, side: f32| {
-        x * x * if product_is_exact(x, x) { 1.0 } else { 1.0 + side * ROUNDING }
-    };
-    let (low, high, bend) =
-        (bound(a.smallest(), -1.0), bound(a.largest(), 1.0), 0.5 * a.reach() * a.reach());
+pub fn square<S: Simd>(a: Span<S>) -> Unary<S> {
+    let (least, most, bend) = (a.smallest(), a.largest(), 0.5 * a.reach() * a.reach());
+    let high = most * most * pick(product_is_exact(most, most), 1.0, 1.0 + ROUNDING);
     Linear {
-        center: a.center * a.center + bend,
-        slopes: [2.0 * a.center, 0.0],
-        error: bend + ROUNDING * high,
-        low,
+        center: fma(a.center, a.center, bend),
+        slopes: [2.0 * a.center],
+        error: fma(high, ROUNDING, bend),
+        low: least * least * pick(product_is_exact(least, least), 1.0, 1.0 - ROUNDING),
         high,
     }
 }
 
+/// A product plus `addend`. It allows for both roundings, so a driver may fuse them or not.
 #[inline(always)]
-pub fn div(a: Span, b: Span) -> Linear {
+fn plus<S: Simd, const N: usize>(product: Linear<S, N>, addend: Span<S>) -> Binary<S> {
+    let sum = add(product.span(), addend);
+    Linear { error: sum.error + product.error, ..sum }
+}
+
+#[inline(always)]
+pub fn mul_add<S: Simd>(a: Span<S>, b: Span<S>, c: Span<S>) -> Linear<S, 3> {
+    let product = mul(a, b);
+    let sum = plus(product, c);
+    sum.with_slopes([product.slopes[0], product.slopes[1], sum.slopes[1]])
+}
+
+#[inline(always)]
+pub fn square_add<S: Simd>(a: Span<S>, c: Span<S>) -> Binary<S> {
+    let product = square(a);
+    let sum = plus(product, c);
+    sum.with_slopes([product.slopes[0], sum.slopes[1]])
+}
+
+#[inline(always)]
+pub fn div<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
     let (inverse, least) = (1.0 / b.center, b.smallest());
     let center = a.center * inverse;
-    let inverses = Span { center: inverse, low: 1.0 / b.high, high: 1.0 / b.low };
-    let (low, high) = corners(a, inverses, |a, b| a * b);
-    let error = (a.reach() + center.abs() * b.reach()) * b.reach() * inverse.abs() / least;
-    let exact = a.is_exact() & b.is_exact() & (b.center.to_bits() << 9 == 0);
-    let result = Linear { center, slopes: [inverse, -center * inverse], error, low, high };
-    widened(result, if exact { 0.0 } else { DIVISION }, 0.0).only_if((least > 0.0) & a.is_defined())
+    let (low, high) = products(a, [1.0 / b.high, 1.0 / b.low]);
+    let error = fma(center.abs(), b.reach(), a.reach()) * b.reach() * inverse.abs() / least;
+    let by_power_of_two = (b.center.to_bits() << 9).simd_eq(0) & b.is_exact();
+    Linear { center, slopes: [inverse, -center * inverse], error, low, high }
+        .stretched(pick(a.is_exact() & by_power_of_two, 0.0, DIVISION))
+        .only_if(least.simd_gt(0.0) & a.is_defined())
 }
 
 /// The greater of two values, as a blend of both where either may be.
 #[inline(always)]
-pub fn maximum(a: Span, b: Span) -> Linear {
+pub fn maximum<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
     let (least, most) = (a.low - b.high, a.high - b.low);
-    let either = (least < 0.0) & (most > 0.0);
-    let share = if either {
-        most / (most - least)
-    } else if most > 0.0 {
-        1.0
-    } else {
-        0.0
-    };
-    let gap = if either { -0.5 * share * least } else { 0.0 };
-    let rounding = if either { ROUNDING * (a.largest() + b.largest()) } else { 0.0 };
+    let either = least.simd_lt(0.0) & most.simd_gt(0.0);
+    let share = pick(either, most / (most - least), pick(most.simd_gt(0.0), 1.0, 0.0));
+    let gap = pick(either, -0.5 * share * least, 0.0);
     Linear {
-        center: share * a.center + (1.0 - share) * b.center + gap,
+        center: fma(share, a.center, fma(1.0 - share, b.center, gap)),
         slopes: [share, 1.0 - share],
-        error: gap + rounding,
+        error: pick(either, fma(a.largest() + b.largest(), ROUNDING, gap), 0.0),
         low: max(a.low, b.low),
         high: max(a.high, b.high),
     }
 }
 
 #[inline(always)]
-pub fn minimum(a: Span, b: Span) -> Linear {
-    let result = maximum(negated(a), negated(b));
+pub fn minimum<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
+    let result = maximum(a.negated(), b.negated());
     Linear { center: -result.center, low: -result.high, high: -result.low, ..result }
 }
 
 #[inline(always)]
-pub fn abs(a: Span) -> Linear {
-    let result = maximum(a, negated(a));
-    Linear { slopes: [result.slopes[0] - result.slopes[1], 0.0], low: a.smallest(), ..result }
+pub fn abs<S: Simd>(a: Span<S>) -> Unary<S> {
+    let result = maximum(a, a.negated());
+    Linear { low: a.smallest(), ..result.with_slopes([result.slopes[0] - result.slopes[1]]) }
 }
 
-/// A function that is monotonic, as is its derivative `slope(x, f(x))`.
+/// A function that is monotonic, as is its derivative, from its value at the centre and its values
+/// and slopes at both ends.
 #[inline(always)]
-fn monotonic(a: Span, f: impl Fn(f32) -> f32, slope: impl Fn(f32, f32) -> f32) -> Linear {
-    let (first, last) = (f(a.low), f(a.high));
-    let (from, to) = (slope(a.low, first), slope(a.high, last));
-    let error = 0.5 * (to - from).abs() * a.reach();
+fn monotonic<S: Simd>(
+    a: Span<S>,
+    center: Floats<S>,
+    ends: [Floats<S>; 2],
+    slopes: [Floats<S>; 2],
+) -> Unary<S> {
     Linear {
-        center: f(a.center),
-        slopes: [0.5 * (from + to), 0.0],
-        error,
-        low: min(first, last),
-        high: max(first, last),
+        center,
+        slopes: [0.5 * (slopes[0] + slopes[1])],
+        error: 0.5 * (slopes[1] - slopes[0]).abs() * a.reach(),
+        low: min(ends[0], ends[1]),
+        high: max(ends[0], ends[1]),
     }
 }
 
 #[inline(always)]
-pub fn sqrt(a: Span) -> Linear {
-    widened(monotonic(a, f32::sqrt, |_, root| 0.5 / root), SQUARE_ROOT, 0.0).only_if(a.low >= 0.0)
+pub fn sqrt<S: Simd>(a: Span<S>) -> Unary<S> {
+    let (first, last) = (a.low.sqrt(), a.high.sqrt());
+    monotonic(a, a.center.sqrt(), [first, last], [0.5 / first, 0.5 / last])
+        .stretched(SQUARE_ROOT)
+        .only_if(a.low.simd_ge(0.0))
 }
 
 #[inline(always)]
-pub fn inverse_sqrt(a: Span) -> Linear {
-    widened(monotonic(a, |x| 1.0 / x.sqrt(), |_, y| -0.5 * y * y * y), SQUARE_ROOT, 0.0)
-        .only_if(a.low > 0.0)
+pub fn inverse_sqrt<S: Simd>(a: Span<S>) -> Unary<S> {
+    let (first, last) = (1.0 / a.low.sqrt(), 1.0 / a.high.sqrt());
+    let slopes = [-0.5 * first * first * first, -0.5 * last * last * last];
+    monotonic(a, 1.0 / a.center.sqrt(), [first, last], slopes)
+        .stretched(SQUARE_ROOT)
+        .only_if(a.low.simd_gt(0.0))
 }
 
 #[inline(always)]
-pub fn exp2(a: Span) -> Linear {
-    let result = monotonic(a, math::exp2, |_, power| LN_2 * power);
-    widened(result, EXP2[0] + EXP2[1] * min(a.largest(), 128.0), 0.0)
+pub fn exp2<S: Simd>(a: Span<S>) -> Unary<S> {
+    let (first, last) = (math::exp2(a.low), math::exp2(a.high));
+    monotonic(a, math::exp2(a.center), [first, last], [LN_2 * first, LN_2 * last]).stretched(fma(
+        min(a.largest(), 128.0),
+        EXP2[1],
+        EXP2[0],
+    ))
 }
 
 /// `may_be_zero` is for the base of a positive power.
 #[inline(always)]
-pub fn log2(a: Span, may_be_zero: bool) -> Linear {
-    let result = monotonic(a, math::log2, |x, _| LOG2_E / x);
-    widened(result, LOG2[0], LOG2[1]).only_if((a.low > 0.0) | (may_be_zero & (a.low == 0.0)))
+pub fn log2<S: Simd>(a: Span<S>, may_be_zero: Mask<S>) -> Unary<S> {
+    let ends = [math::log2(a.low), math::log2(a.high)];
+    monotonic(a, math::log2(a.center), ends, [LOG2_E / a.low, LOG2_E / a.high])
+        .stretched(LOG2[0])
+        .widened(LOG2[1])
+        .only_if(a.low.simd_gt(0.0) | (may_be_zero & a.low.simd_eq(0.0)))
 }
 
-/// A sine or a cosine, from its value and slope at the centre.
+/// A sine, or else a cosine.
 #[inline(always)]
-pub fn wave(a: Span, center: f32, slope: f32) -> Linear {
-    let own = SINE[0] + if a.largest() > PI { SINE[1] * a.largest() } else { 0.0 };
-    let error = 0.5 * a.reach() * a.reach() + own;
-    let reach = slope.abs() * a.reach() + error;
+pub fn wave<S: Simd>(a: Span<S>, sine: bool) -> Unary<S> {
+    let (sin, cos) = (math::sin(a.center), math::cos(a.center));
+    let (center, slope) = if sine { (sin, cos) } else { (cos, -sin) };
+    let own = pick(a.largest().simd_gt(PI), SINE[1] * a.largest(), 0.0) + SINE[0];
+    let error = fma(0.5 * a.reach(), a.reach(), own);
+    let reach = fma(slope.abs(), a.reach(), error);
     let (low, high) = (max(center - reach, -1.0 - SINE[0]), min(center + reach, 1.0 + SINE[0]));
-    Linear { center, slopes: [slope, 0.0], error, low, high }.only_if(a.is_defined())
+    Linear { center, slopes: [slope], error, low, high }.only_if(a.is_defined())
 }
 
 #[inline(always)]
-pub fn atan2(y: Span, x: Span) -> Linear {
+pub fn atan2<S: Simd>(y: Span<S>, x: Span<S>) -> Binary<S> {
     let (center, squared) =
-        (math::atan2(y.center, x.center), x.center * x.center + y.center * y.center);
-    let nearest = x.smallest() * x.smallest() + y.smallest() * y.smallest();
+        (math::atan2(y.center, x.center), fma(x.center, x.center, y.center * y.center));
+    let nearest = fma(x.smallest(), x.smallest(), y.smallest() * y.smallest());
     let slopes = [x.center / squared, -y.center / squared];
-    let crosses_cut = (x.low < 0.0) & (y.smallest() == 0.0);
+    let crosses_cut = x.low.simd_lt(0.0) & y.smallest().simd_eq(0.0);
     let moved = x.reach() + y.reach();
-    let error = if crosses_cut { 2.0 * PI } else { 0.5 * moved * moved / nearest };
-    let reach = slopes[0].abs() * y.reach() + slopes[1].abs() * x.reach() + error;
-    let result = Linear {
-        center,
-        slopes,
-        error,
-        low: max(center - reach, -PI),
-        high: min(center + reach, PI),
-    };
-    widened(result, ARCTANGENT[0], ARCTANGENT[1])
-        .only_if((nearest > 0.0) & x.is_defined() & y.is_defined())
+    let error = pick(crosses_cut, 2.0 * PI, 0.5 * moved * moved / nearest);
+    let reach = fma(slopes[0].abs(), y.reach(), fma(slopes[1].abs(), x.reach(), error));
+    Linear { center, slopes, error, low: max(center - reach, -PI), high: min(center + reach, PI) }
+        .stretched(ARCTANGENT[0])
+        .widened(ARCTANGENT[1])
+        .only_if(nearest.simd_gt(0.0) & x.is_defined() & y.is_defined())
 }
 
 /// The mip levels that may go with the derivatives `du/dx, dv/dx, du/dy, dv/dy`.
 #[inline(always)]
-pub fn mip_level(a: Span, b: Span, c: Span, d: Span) -> Linear {
+pub fn mip_level<S: Simd>([a, b, c, d]: [Span<S>; 4]) -> [Floats<S>; 2] {
     let least = max(max(a.smallest(), b.smallest()), max(c.smallest(), d.smallest()));
     let most = FOOTPRINT * max(a.largest() + b.largest(), c.largest() + d.largest());
-    let level = identity(
-        #[inline(always)]
-        |scale: f32| math::log2(clamp(scale, 1e-30, 1e30)),
-    );
-    Linear::between(level(least) - MIP_LOGARITHM, level(most) + MIP_LOGARITHM)
+    [math::log2(clamp(least, 1e-30, 1e30)) - MIP_LOGARITHM, math::log2(clamp(most, 1e-30, 1e30))]
 }
 
-/// The float `value` made from an integer.
+/// What an integer may become whose nearest float is `value`.
 #[inline(always)]
-pub fn from_integer(value: f32) -> Linear {
-    widened(
-        Linear::between(value, value),
-        if value.abs() < 16_777_216.0 { 0.0 } else { ROUNDING },
-        0.0,
-    )
+pub fn from_integer<S: Simd>(value: Floats<S>) -> [Floats<S>; 2] {
+    let error = pick(value.abs().simd_lt(16_777_216.0), 0.0, ROUNDING * value.abs());
+    [value - error, value + error]
 }

@@ -1,11 +1,13 @@
 //! The envelope as its users see it.
 
-use proofmark_scene::Size;
+use bytemuck::Zeroable;
+use proofmark_scene::{Image, Size};
+use rayon::prelude::*;
 
 use super::fragments::NONE;
 
 /// The colours from `low` to `high` in every channel, both included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Zeroable)]
 pub struct ColorBox {
     /// The least RGBA.
     pub low: [u8; 4],
@@ -16,6 +18,12 @@ pub struct ColorBox {
 impl ColorBox {
     /// Every colour.
     pub const ANY: Self = Self { low: [0; 4], high: [255; 4] };
+
+    /// The box between two colours that have red in the lowest byte.
+    #[inline(always)]
+    pub(super) fn from_words([low, high]: [i32; 2]) -> Self {
+        Self { low: low.to_le_bytes(), high: high.to_le_bytes() }
+    }
 
     /// By how many levels `color` misses the box in its worst channel; 0 if it is inside.
     #[inline]
@@ -73,7 +81,7 @@ impl Allowed<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Zeroable)]
 pub(super) struct Pixel {
     /// Its widest box.
     pub widest: ColorBox,
@@ -113,6 +121,25 @@ impl Envelope {
         let [start, end] = [pixel, pixel + 1]
             .map(|at| self.others.partition_point(|other| (other.0 as usize) < at));
         Allowed { first: self.pixels[pixel].widest, others: &self.others[start..end] }
+    }
+
+    /// The pixels of `image`, which has the envelope's size, that lie in none of their boxes.
+    pub fn failed_pixels(&self, image: &Image) -> Vec<usize> {
+        let pixels = self.pixels.par_iter().zip(&image.pixels).enumerate().with_min_len(1 << 16);
+        let outside = pixels.filter(|&(index, (pixel, &color))| {
+            pixel.widest.distance(color) > 0 && self.allowed(index).distance(color) > 0
+        });
+        outside.map(|(index, _)| index).collect()
+    }
+
+    /// The least and the greatest colour of each pixel, over all its boxes.
+    pub(crate) fn hull(&self) -> [Image; 2] {
+        let mut hulls: Vec<ColorBox> = self.widest_boxes().collect();
+        for &(pixel, other) in &self.others {
+            hulls[pixel as usize] = hulls[pixel as usize].hull(other);
+        }
+        let (low, high) = hulls.into_iter().map(|hull| (hull.low, hull.high)).unzip();
+        [low, high].map(|pixels| Image { size: self.size, pixels })
     }
 
     /// Where a pixel's colour comes from; `None` if it can only keep the clear colour.

@@ -5,99 +5,153 @@ use proofmark_scene::{Blend, BlendOperation, Format};
 use super::ColorBox;
 use super::precision::{RESOLVE_LEVELS, SRGB_LEVELS};
 use crate::blend::{Weight, combine, component};
-use crate::math::{clamp, decode_srgb, encode_srgb, max, min, nearest};
-use crate::simd::each;
+use crate::math::{decode_srgb, encode_srgb, nearest, to_float};
+use crate::simd::*;
+
+/// The least and the greatest of one channel.
+pub type Range<S> = [Floats<S>; 2];
+
+/// A [`ColorBox`] per lane, with red in the lowest byte.
+#[derive(Clone, Copy)]
+pub struct Boxes<S: Simd> {
+    pub low: Ints<S>,
+    pub high: Ints<S>,
+}
+
+impl<S: Simd> Boxes<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, ColorBox { low, high }: ColorBox) -> Self {
+        Self {
+            low: ints(simd, i32::from_le_bytes(low)),
+            high: ints(simd, i32::from_le_bytes(high)),
+        }
+    }
+
+    pub fn lane(&self, lane: usize) -> ColorBox {
+        ColorBox::from_words([self.low[lane], self.high[lane]])
+    }
+
+    #[inline(always)]
+    fn levels(self, channel: usize) -> Range<S> {
+        let shift = 8 * channel as u32;
+        [to_float(self.low >> shift & 255), to_float(self.high >> shift & 255)]
+    }
+
+    /// Sets a channel that is still 0 to the whole levels around `low` and `high`.
+    #[inline(always)]
+    fn put(&mut self, channel: usize, [low, high]: Range<S>) {
+        self.low |= nearest(low.floor()) << (8 * channel as u32);
+        self.high |= nearest(high.ceil()) << (8 * channel as u32);
+    }
+}
 
 fn is_srgb(format: Format, channel: usize) -> bool {
     format == Format::Rgba8UnormSrgb && channel < 3
 }
 
-/// The levels that linear RGBA from `low` to `high` may be stored as: either neighbouring integer.
+/// The levels, not yet whole, that a channel of linear levels may be encoded as.
 #[inline(always)]
-pub fn stored(format: Format, [low, high]: [[f32; 4]; 2]) -> ColorBox {
-    let mut low: [f32; 4] = each!(|c| 255.0 * clamp(low[c], 0.0, 1.0));
-    let mut high: [f32; 4] = each!(|c| 255.0 * max(min(high[c], 1.0), 0.0));
-    for c in (0..3).filter(|&c| is_srgb(format, c)) {
-        let encode = |level: f32, side: f32| {
-            let error = if level > 0.0 && level < 255.0 { side * SRGB_LEVELS } else { 0.0 };
-            clamp(255.0 * encode_srgb(level / 255.0) + error, 0.0, 255.0)
-        };
-        (low[c], high[c]) = (encode(low[c], -1.0), encode(high[c], 1.0));
+fn encoded<S: Simd>(format: Format, channel: usize, [low, high]: Range<S>) -> Range<S> {
+    let mut range = [clamp(low, 0.0, 255.0), max(min(high, 255.0), 0.0)];
+    if is_srgb(format, channel) {
+        for (level, error) in range.iter_mut().zip([-SRGB_LEVELS, SRGB_LEVELS]) {
+            let error = pick(level.simd_gt(0.0) & level.simd_lt(255.0), error, 0.0);
+            *level = clamp(fma(encode_srgb(*level / 255.0), 255.0, error), 0.0, 255.0);
+        }
     }
-    ColorBox {
-        low: each!(|c| nearest(low[c].floor()) as u8),
-        high: each!(|c| nearest(high[c].ceil()) as u8),
-    }
+    range
 }
 
 /// The linear levels, from 0 to 255, that a channel of a stored colour may be read as.
-fn linear(format: Format, color: ColorBox, channel: usize) -> [f32; 2] {
-    let [low, high] = [color.low[channel], color.high[channel]].map(f32::from);
-    let decode = |level: f32| 255.0 * decode_srgb(clamp(level / 255.0, 0.0, 1.0));
-    if is_srgb(format, channel) {
-        [decode(low - SRGB_LEVELS), decode(high + SRGB_LEVELS)]
-    } else {
-        [low, high]
+#[inline(always)]
+fn linear<S: Simd>(format: Format, color: Boxes<S>, channel: usize) -> Range<S> {
+    let [low, high] = color.levels(channel);
+    if !is_srgb(format, channel) {
+        return [low, high];
     }
+    let (low, high) = (max(low - SRGB_LEVELS, 0.0), min(high + SRGB_LEVELS, 255.0));
+    [255.0 * decode_srgb(low / 255.0), 255.0 * decode_srgb(high / 255.0)]
+}
+
+/// The levels that linear RGBA may be stored as: either neighbouring integer.
+#[simd]
+pub fn stored<S: Simd>(simd: S, format: Format, color: &[Range<S>; 4]) -> Boxes<S> {
+    let mut boxes = Boxes::splat(simd, ColorBox::default());
+    for (channel, &[low, high]) in color.iter().enumerate() {
+        boxes.put(channel, encoded(format, channel, [255.0 * low, 255.0 * high]));
+    }
+    boxes
 }
 
 /// What `source` may make of the stored colour `under`.
 ///
 /// Blending need be no more precise than the target, so the fragment may be rounded to 8 bits
 /// first, and each product after it.
-pub fn blended(format: Format, blend: Blend, source: [[f32; 4]; 2], under: ColorBox) -> ColorBox {
-    let source = stored(format, source);
-    let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
+#[simd]
+pub fn blended<S: Simd>(
+    simd: S,
+    format: Format,
+    blend: Blend,
+    source: Boxes<S>,
+    under: Boxes<S>,
+) -> Boxes<S> {
+    let mut boxes = Boxes::splat(simd, ColorBox::default());
     for channel in 0..4 {
         let rule = component(blend, channel);
         let (fragment, pixel) = (linear(format, source, channel), linear(format, under, channel));
+        let (mut low, mut high) = (floats(simd, f32::MAX), floats(simd, f32::MIN));
         // The result is linear in the fragment's alpha, which often weighs both sides.
-        let alphas = linear(format, source, 3).map(|alpha| [alpha; 2]);
-        for alpha in if channel == 3 { [fragment; 2] } else { alphas } {
-            let values = [fragment, alpha, pixel, linear(format, under, 3)];
-            let weighted = |levels: [f32; 2], weight: Weight| {
-                let [a, b] = values[weight.value].map(|level| weight.of(level / 255.0));
-                let [low, high] = [levels[0] * min(a, b), levels[1] * max(a, b)];
-                if is_srgb(format, channel) { [low, high] } else { [low.floor(), high.ceil()] }
-            };
-            let (mut first, mut second) =
-                (weighted(fragment, rule.src.into()), weighted(pixel, rule.dst.into()));
+        for alpha in source.levels(3) {
+            let alpha = if channel == 3 { fragment } else { [alpha; 2] };
+            let (values, rounds) =
+                ([fragment, alpha, pixel, under.levels(3)], !is_srgb(format, channel));
+            let mut first = weighted(fragment, rule.src.into(), &values, rounds);
+            let mut second = weighted(pixel, rule.dst.into(), &values, rounds);
             match rule.operation {
                 BlendOperation::Subtract => second.reverse(),
                 BlendOperation::ReverseSubtract => first.reverse(),
                 _ => {}
             }
-            low[channel] = min(low[channel], combine(rule.operation, first[0], second[0]));
-            high[channel] = max(high[channel], combine(rule.operation, first[1], second[1]));
+            low = min(low, combine(rule.operation, first[0], second[0]));
+            high = max(high, combine(rule.operation, first[1], second[1]));
         }
+        boxes.put(channel, encoded(format, channel, [low, high]));
     }
-    // Whole levels must come through the division and the multiplication in `stored` unchanged.
-    stored(
-        format,
-        [low.map(|level| (level + 1e-3) / 255.0), high.map(|level| (level - 1e-3) / 255.0)],
-    )
+    boxes
+}
+
+#[inline(always)]
+fn weighted<S: Simd>(
+    levels: Range<S>,
+    weight: Weight,
+    values: &[Range<S>; 4],
+    rounds: bool,
+) -> Range<S> {
+    // In levels, so that the product is exact and a whole quotient comes out whole.
+    let (weight, [a, b]) =
+        (Weight { offset: 255.0 * weight.offset, ..weight }, values[weight.value]);
+    let (a, b) = (weight.of(a), weight.of(b));
+    let [low, high] = [levels[0] * min(a, b) / 255.0, levels[1] * max(a, b) / 255.0];
+    if rounds { [low.floor(), high.ceil()] } else { [low, high] }
 }
 
 /// The mean of four samples. An sRGB target may be resolved before or after decoding.
-pub fn resolved(format: Format, samples: [ColorBox; 4]) -> ColorBox {
-    let hull = samples.into_iter().fold(samples[0], ColorBox::hull);
-    let mean = |side: usize| {
-        each!(
-            |c| samples.iter().map(|&sample| linear(format, sample, c)[side]).sum::<f32>() / 1020.0
-        )
-    };
-    let decoded = stored(format, [mean(0), mean(1)]);
-    let sum = |levels: [u8; 4]| levels.into_iter().map(u32::from).sum::<u32>();
-    ColorBox {
-        low: each!(|c| ((sum(samples.map(|s| s.low[c])) / 4).saturating_sub(RESOLVE_LEVELS) as u8)
-            .max(hull.low[c])),
-        high: each!(|c| {
-            let mean = if is_srgb(format, c) {
-                decoded.high[c].into()
-            } else {
-                sum(samples.map(|s| s.high[c])).div_ceil(4)
-            };
-            (mean + RESOLVE_LEVELS).min(hull.high[c].into()) as u8
-        }),
+#[simd]
+pub fn resolved<S: Simd>(simd: S, format: Format, samples: &[Boxes<S>; 4]) -> Boxes<S> {
+    let mut boxes = Boxes::splat(simd, ColorBox::default());
+    for channel in 0..4 {
+        let [mut least, mut greatest] = samples[0].levels(channel);
+        let [mut low, mut high] = [floats(simd, 0.0); 2];
+        for &sample in samples {
+            let levels = sample.levels(channel);
+            (least, greatest) = (min(least, levels[0]), max(greatest, levels[1]));
+            // The curve is concave, so decoding first gives the higher mean.
+            (low, high) =
+                (low + 0.25 * levels[0], high + 0.25 * linear(format, sample, channel)[1]);
+        }
+        let high = encoded(format, channel, [high; 2])[1];
+        boxes
+            .put(channel, [max(low - RESOLVE_LEVELS, least), min(high + RESOLVE_LEVELS, greatest)]);
     }
+    boxes
 }

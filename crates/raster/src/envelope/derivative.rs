@@ -1,60 +1,51 @@
 //! Bounds a difference across a quad.
 
-use std::convert::identity;
-
-use super::form::{Form, bits};
+use super::form::{Form, POSITION_SYMBOLS};
 use super::precision::ROUNDING;
-use crate::math::{max, min};
-use crate::simd::{LANES, Lanes, each};
+use crate::simd::*;
+
+/// The other lane of a quad's row, and of its column.
+const NEIGHBOURS: [[u8; 4]; 2] = [[1, 0, 3, 2], [2, 3, 0, 1]];
 
 /// How a triangle's moved corners move the point at which each lane's inputs are taken. Neighbours
 /// move almost alike, so most of that error cancels in a derivative.
-#[derive(Default)]
-pub struct Jitter {
+pub struct Jitter<S: Simd> {
     /// The furthest that the point moves on each axis, in pixels: the size of symbols 0 and 1.
-    pub pixels: Lanes,
+    pub pixels: Floats<S>,
     /// The most that this movement differs from that of the next pixel across, and the next down.
-    pub shear: [Lanes; 2],
+    pub shear: [Floats<S>; 2],
 }
 
-/// A driver may take the difference in either row of the quad, or in either column if `vertical`.
+/// The least and greatest derivative. A driver may take the difference in either row of the quad,
+/// or in either column if `vertical`.
 #[inline(always)]
-pub fn bound(
-    result: &mut Form,
-    of: &Form,
+pub fn bound<S: Simd>(
+    of: &Form<S>,
     vertical: bool,
-    defined: &[bool; LANES],
-    jitter: &Jitter,
-) {
-    let mut own = of.residual;
-    for symbol in bits((of.symbols & !3).into()) {
-        own = Lanes(each!(|lane| own[lane] + of.terms[symbol][lane].abs()));
+    defined: Mask<S>,
+    jitter: &Jitter<S>,
+) -> [Floats<S>; 2] {
+    let axis = usize::from(vertical);
+    let (along, beside) = (NEIGHBOURS[axis], NEIGHBOURS[1 - axis]);
+    let mut own = pick(defined, of.residual.get(), f32::INFINITY);
+    for symbol in bits(of.symbols() >> POSITION_SYMBOLS << POSITION_SYMBOLS) {
+        own += of.terms[symbol].get().abs();
     }
-    let slope = identity(
-        #[inline(always)]
-        |symbol: usize| -> Lanes {
-            let term = of.term(symbol);
-            Lanes(each!(|lane| term[lane] / max(jitter.pixels[lane], f32::MIN_POSITIVE)))
-        },
+    let per_pixel = 1.0 / max(jitter.pixels, f32::MIN_POSITIVE);
+    let (across, down) = (of.terms[0].get() * per_pixel, of.terms[1].get() * per_pixel);
+    let bend =
+        (within_quads(across, along) - across).abs() + (within_quads(down, along) - down).abs();
+    let moved = fma(
+        bend,
+        within_quads(jitter.pixels, along),
+        (across.abs() + down.abs()) * jitter.shear[axis],
     );
-    let (across, down, shear) = (slope(0), slope(1), &jitter.shear[usize::from(vertical)]);
-    let pairs = if vertical { [(0, 2), (1, 3)] } else { [(0, 1), (2, 3)] };
-    result.symbols = 0;
-    for quad in (0..LANES).step_by(4) {
-        let (mut low, mut high) = (f32::INFINITY, f32::NEG_INFINITY);
-        let mut known = defined[quad..quad + 4] == [true; 4];
-        for (from, to) in pairs {
-            let (from, to) = (quad + from, quad + to);
-            let difference = of.center[to] - of.center[from];
-            let bend = (across[to] - across[from]).abs() + (down[to] - down[from]).abs();
-            let moved =
-                bend * jitter.pixels[to] + (across[from].abs() + down[from].abs()) * shear[from];
-            let error = own[from] + own[to] + moved + ROUNDING * difference.abs();
-            known &= error < f32::INFINITY;
-            (low, high) = (min(low, difference - error), max(high, difference + error));
-        }
-        for lane in quad..quad + 4 {
-            result.set_between(lane, low, if known { high } else { f32::INFINITY });
-        }
-    }
+
+    let (to, from) =
+        if vertical { ([2, 3, 2, 3], [0, 1, 0, 1]) } else { ([1, 1, 3, 3], [0, 0, 2, 2]) };
+    let difference = within_quads(of.center.get(), to) - within_quads(of.center.get(), from);
+    let error = own + within_quads(own, along) + fma(difference.abs(), ROUNDING, moved);
+    let error = min(error, f32::INFINITY);
+    let (low, high) = (difference - error, difference + error);
+    [min(low, within_quads(low, beside)), max(high, within_quads(high, beside))]
 }

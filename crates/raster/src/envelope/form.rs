@@ -3,242 +3,177 @@
 //! A form says that the true value is `center + sum(term[k] * e[k]) + r`, for unknown `e[k]` from -1
 //! to 1 that all forms of one invocation share, and `|r| <= residual`. Shared unknowns let errors
 //! cancel, as they do in `normalize`. The interval keeps what a form cannot, such as "not
-//! negative". An undefined value has an infinite interval.
+//! negative".
 
-use crate::math::{clamp, max, min};
-use crate::simd::{LANES, Lanes, each, is_true};
+use std::cell::Cell;
 
-/// Unknowns per invocation. The first two are the error in the fragment's position.
+use super::span::{Linear, Span};
+use crate::simd::*;
+
+/// Unknowns per invocation.
 pub const SYMBOLS: usize = 20;
-/// A value whose interval is wider than this has lost precision, and remembers where.
-const LOOSE: f32 = 1.0 / 16.0;
+/// The first unknowns are the error in the fragment's position, across and down.
+pub const POSITION_SYMBOLS: usize = 2;
 
-/// One lane of a form, without its terms.
-#[derive(Clone, Copy, Debug)]
-pub struct Span {
-    pub center: f32,
-    pub low: f32,
-    pub high: f32,
-}
-
-impl Span {
-    /// The furthest that the value is from the centre.
-    #[inline(always)]
-    pub fn reach(self) -> f32 {
-        max(self.high - self.center, self.center - self.low)
-    }
-
-    /// The largest absolute value.
-    #[inline(always)]
-    pub fn largest(self) -> f32 {
-        max(-self.low, self.high)
-    }
-
-    /// The smallest absolute value.
-    #[inline(always)]
-    pub fn smallest(self) -> f32 {
-        max(max(self.low, -self.high), 0.0)
-    }
-
-    #[inline(always)]
-    pub fn is_exact(self) -> bool {
-        self.low == self.high
-    }
-
-    #[inline(always)]
-    pub fn is_defined(self) -> bool {
-        self.high < f32::INFINITY
-    }
-}
-
-/// An operation near its operands' centres: the result is within `error` of `center` plus `slopes`
-/// times the first two operands' offsets from their centres, and from `low` to `high`.
-#[derive(Clone, Copy, Debug)]
-pub struct Linear {
-    pub center: f32,
-    pub slopes: [f32; 2],
-    pub error: f32,
-    pub low: f32,
-    pub high: f32,
-}
-
-impl Linear {
-    /// Anything from `low` to `high`.
-    #[inline(always)]
-    pub fn between(low: f32, high: f32) -> Self {
-        Self { center: 0.0, slopes: [0.0; 2], error: f32::INFINITY, low, high }
-    }
-
-    /// The same if `defined`, else undefined.
-    #[inline(always)]
-    pub fn only_if(self, defined: bool) -> Self {
-        Self { high: if defined { self.high } else { f32::INFINITY }, ..self }
-    }
-}
-
-/// A batch of values. Integers and booleans are exact: all three of centre, low and high.
-#[derive(Clone, Default)]
-pub struct Form {
-    pub center: Lanes,
-    pub low: Lanes,
-    pub high: Lanes,
-    pub residual: Lanes,
+/// A vector of values. Integers and booleans are exact: all three of centre, low and high. The
+/// fields are cells, because an instruction reads some forms while it writes another.
+#[derive(Clone)]
+#[repr(C)]
+pub struct Form<S: Simd> {
+    /// A bit for each of `terms` that is in use. The others are 0.
+    symbols: Cell<u32>,
+    pub center: Cell<Floats<S>>,
+    low: Cell<Floats<S>>,
+    high: Cell<Floats<S>>,
+    pub residual: Cell<Floats<S>>,
+    pub terms: [Cell<Floats<S>>; SYMBOLS],
     /// For a loose value, the line that first made it so; 0 for an input.
-    pub blame: Lanes<u32>,
-    /// A bit for each of `terms` that is in use.
-    pub symbols: u32,
-    pub terms: [Lanes; SYMBOLS],
+    pub blame: Cell<Ints<S>>,
 }
 
-/// The positions of the bits that are set.
-#[inline(always)]
-pub fn bits(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
-}
-
-static NO_TERM: Lanes = Lanes([0.0; LANES]);
-
-impl Form {
-    #[inline(always)]
-    pub fn span(&self, lane: usize) -> Span {
-        Span { center: self.center[lane], low: self.low[lane], high: self.high[lane] }
-    }
-
-    #[inline(always)]
-    pub fn term(&self, symbol: usize) -> &Lanes {
-        if self.symbols >> symbol & 1 != 0 { &self.terms[symbol] } else { &NO_TERM }
-    }
-
-    #[inline(always)]
-    pub fn is_loose(&self, lane: usize) -> bool {
-        self.high[lane] - self.low[lane] > LOOSE
-    }
-
-    #[inline(always)]
-    pub fn set_exact(&mut self, values: &Lanes) {
-        (self.center, self.low, self.high) = (*values, *values, *values);
-        (self.residual, self.symbols) = (Lanes::default(), 0);
-    }
-
-    /// Sets one lane to anything from `low` to `high`, apart from its terms.
-    #[inline(always)]
-    pub fn set_between(&mut self, lane: usize, low: f32, high: f32) {
-        let defined = (low > f32::NEG_INFINITY) & (high < f32::INFINITY);
-        let (center, residual) =
-            (0.5 * low + 0.5 * high, max(low.abs(), high.abs()) * f32::EPSILON);
-        self.center[lane] = if defined { center } else { 0.0 };
-        self.low[lane] = if defined { low } else { f32::NEG_INFINITY };
-        self.high[lane] = if defined { high } else { f32::INFINITY };
-        let residual = if low == high { 0.0 } else { 0.5 * high - 0.5 * low + residual };
-        self.residual[lane] = if defined { residual } else { f32::INFINITY };
-    }
-
-    /// Takes `accept` where `condition` is true, else `reject`.
-    #[inline(always)]
-    pub fn select(&mut self, condition: &Lanes, accept: &Self, reject: &Self) {
-        #[inline(always)]
-        fn pick<T: Copy + Default>(
-            condition: &Lanes,
-            accept: &Lanes<T>,
-            reject: &Lanes<T>,
-        ) -> Lanes<T> {
-            Lanes(each!(|lane| {
-                let (accept, reject) = (accept[lane], reject[lane]);
-                if is_true(condition[lane]) { accept } else { reject }
-            }))
-        }
-        self.center = pick(condition, &accept.center, &reject.center);
-        self.low = pick(condition, &accept.low, &reject.low);
-        self.high = pick(condition, &accept.high, &reject.high);
-        self.residual = pick(condition, &accept.residual, &reject.residual);
-        self.blame = pick(condition, &accept.blame, &reject.blame);
-        self.symbols = accept.symbols | reject.symbols;
-        for symbol in bits(self.symbols.into()) {
-            self.terms[symbol] = pick(condition, accept.term(symbol), reject.term(symbol));
+impl<S: Simd> Form<S> {
+    pub fn new(simd: S, value: f32) -> Self {
+        let cell = |value| Cell::new(floats(simd, value));
+        Self {
+            symbols: Cell::new(0),
+            center: cell(value),
+            low: cell(value),
+            high: cell(value),
+            residual: cell(0.0),
+            terms: std::array::from_fn(|_| cell(0.0)),
+            blame: Cell::new(ints(simd, 0)),
         }
     }
 
-    /// Becomes the result of an operation on `a` and `b` at `line`.
     #[inline(always)]
-    pub fn apply(&mut self, [a, b]: [&Self; 2], line: u32, operation: impl Fn(usize) -> Linear) {
-        let mut slopes = [Lanes::default(); 2];
-        for lane in 0..LANES {
-            let Linear { center, slopes: [of_a, of_b], error, low, high } = operation(lane);
-            let inside = clamp(center, low, high);
-            let residual = of_a.abs() * a.residual[lane]
-                + of_b.abs() * b.residual[lane]
-                + error
-                + (inside - center).abs();
-            self.set_between(lane, low, high);
-            // Where the form would say less than the interval does, or overflows, it is dropped.
-            let useful = (residual < self.residual[lane]) & (self.residual[lane] < f32::INFINITY);
-            self.center[lane] = if useful { inside } else { self.center[lane] };
-            self.residual[lane] = if useful { residual } else { self.residual[lane] };
-            slopes[0][lane] = if useful { of_a } else { 0.0 };
-            slopes[1][lane] = if useful { of_b } else { 0.0 };
+    fn simd(&self) -> S {
+        self.center.get().simd
+    }
+
+    #[inline(always)]
+    pub fn span(&self) -> Span<S> {
+        Span { center: self.center.get(), low: self.low.get(), high: self.high.get() }
+    }
+
+    #[inline(always)]
+    pub fn symbols(&self) -> u32 {
+        self.symbols.get()
+    }
+
+    /// Sets all but the terms of `symbols`, which the caller sets, and the blame.
+    #[inline(always)]
+    pub fn set(&self, span: Span<S>, residual: Floats<S>, symbols: u32) {
+        self.center.set(span.center);
+        self.low.set(span.low);
+        self.high.set(span.high);
+        self.residual.set(residual);
+        for unused in bits(self.symbols.replace(symbols) & !symbols) {
+            self.terms[unused].set(floats(self.simd(), 0.0));
         }
-        self.symbols = a.symbols | b.symbols;
-        if self.symbols != 0 {
-            let mut radius = self.residual;
-            for symbol in bits(self.symbols.into()) {
-                let (of_a, of_b) = (a.term(symbol), b.term(symbol));
-                let term = Lanes(each!(
-                    |lane| slopes[0][lane] * of_a[lane] + slopes[1][lane] * of_b[lane]
-                ));
-                radius = Lanes(each!(|lane| radius[lane] + term[lane].abs()));
-                self.terms[symbol] = term;
+    }
+
+    #[inline(always)]
+    pub fn set_exact(&self, value: Floats<S>) {
+        self.set(Span::exact(value), floats(value.simd, 0.0), 0);
+    }
+
+    /// Becomes anything from `low` to `high`, as the result of `operands` at `line`.
+    #[inline(always)]
+    pub fn set_between(&self, [low, high]: [Floats<S>; 2], operands: &[&Self], line: u32) {
+        let (span, reach) = Span::between(low, high);
+        self.set(span, reach, 0);
+        self.assign_blame(operands, line);
+    }
+
+    /// Takes `accept` in the lanes of `mask`, else `reject`.
+    #[inline(always)]
+    pub fn select(&self, mask: Mask<S>, accept: &Self, reject: &Self) {
+        let symbols = accept.symbols() | reject.symbols();
+        for symbol in bits(symbols) {
+            self.terms[symbol]
+                .set(mask.select(accept.terms[symbol].get(), reject.terms[symbol].get()));
+        }
+        self.blame.set(mask.select(accept.blame.get(), reject.blame.get()));
+        let residual = mask.select(accept.residual.get(), reject.residual.get());
+        self.set(Span::select(mask, accept.span(), reject.span()), residual, symbols);
+    }
+
+    /// Becomes the result of an operation at `line`.
+    #[inline(always)]
+    pub fn apply<const N: usize>(&self, operands: [&Self; N], line: u32, operation: Linear<S, N>) {
+        let Linear { center, mut slopes, error, low, high } = operation;
+        let mut span = Span { center: clamp(center, low, high), low, high };
+        let (mut residual, mut symbols) = (error + (span.center - center).abs(), 0);
+        for index in 0..N {
+            residual = fma(slopes[index].abs(), operands[index].residual.get(), residual);
+            symbols |= operands[index].symbols();
+        }
+        // Where the form would say less than the interval does, or overflows, it is dropped.
+        let useful =
+            (residual + residual).simd_lt(span.width()) & span.width().simd_lt(f32::INFINITY);
+        if !useful.all_true() {
+            let (plain, reach) = Span::between(low, high);
+            (span, residual) = (Span::select(useful, span, plain), useful.select(residual, reach));
+            for slope in &mut slopes {
+                *slope = pick(useful, *slope, 0.0);
             }
-            self.narrow(&radius);
+            symbols = if useful.any_true() { symbols } else { 0 };
         }
-        self.blame([a, b], line);
-    }
-
-    /// Narrows the interval to within `radius` of the centre.
-    #[inline(always)]
-    pub fn narrow(&mut self, radius: &Lanes) {
-        for lane in 0..LANES {
-            let center = self.center[lane];
-            let radius = radius[lane] * (1.0 + 16.0 * f32::EPSILON) + center.abs() * f32::EPSILON;
-            self.low[lane] = max(center - radius, self.low[lane]);
-            self.high[lane] = min(center + radius, self.high[lane]);
-        }
-    }
-
-    /// Blames the line that made an operand loose, if one is, else `line`.
-    #[inline(always)]
-    pub fn blame(&mut self, [a, b]: [&Self; 2], line: u32) {
-        self.blame = Lanes(each!(|lane| {
-            let (of_a, of_b) = (a.blame[lane], b.blame[lane]);
-            let a_is_wider = a.high[lane] - a.low[lane] >= b.high[lane] - b.low[lane];
-            if a.is_loose(lane) | b.is_loose(lane) {
-                if a_is_wider { of_a } else { of_b }
-            } else {
-                line
+        let mut radius = residual;
+        for symbol in bits(symbols) {
+            let mut term = slopes[0] * operands[0].terms[symbol].get();
+            for index in 1..N {
+                term = fma(slopes[index], operands[index].terms[symbol].get(), term);
             }
-        }));
+            radius += term.abs();
+            self.terms[symbol].set(term);
+        }
+        // A little more than the radius covers the rounding in the sums above.
+        let radius = fma(radius, 1.0 + 16.0 * f32::EPSILON, span.center.abs() * f32::EPSILON);
+        (span.low, span.high) =
+            (max(span.center - radius, span.low), min(span.center + radius, span.high));
+        self.set(span, residual, symbols);
+        self.assign_blame(&operands, line);
+    }
+
+    /// Where it is loose, blames what made the widest loose operand so, or else `line`.
+    #[inline(always)]
+    pub fn assign_blame(&self, operands: &[&Self], line: u32) {
+        if self.span().is_loose().any_true() {
+            self.blame.set(blame(self.simd(), operands, line));
+        }
     }
 
     /// Moves the residual into the unused term `symbol`, so that it can cancel from here on.
     #[inline(always)]
-    pub fn name_residual(&mut self, symbol: usize) {
-        let residual = self.residual;
-        self.terms[symbol] =
-            Lanes(each!(|lane| if residual[lane] < f32::INFINITY { residual[lane] } else { 0.0 }));
-        self.residual = Lanes(each!(|lane| residual[lane] - self.terms[symbol][lane]));
-        self.symbols |= 1 << symbol;
+    pub fn name_residual(&self, symbol: usize) {
+        let residual = self.residual.get();
+        let named = pick(residual.simd_lt(f32::INFINITY), residual, 0.0);
+        self.terms[symbol].set(named);
+        self.residual.set(residual - named);
+        self.symbols.set(self.symbols() | 1 << symbol);
     }
 
     /// The reverse of [`Form::name_residual`], which frees `symbol`.
     #[inline(always)]
-    pub fn forget(&mut self, symbol: usize) {
-        if self.symbols >> symbol & 1 != 0 {
-            self.residual =
-                Lanes(each!(|lane| self.residual[lane] + self.terms[symbol][lane].abs()));
-            self.symbols &= !(1 << symbol);
+    pub fn forget(&self, symbol: usize) {
+        if self.symbols() >> symbol & 1 != 0 {
+            let term = self.terms[symbol].replace(floats(self.simd(), 0.0));
+            self.residual.set(self.residual.get() + term.abs());
+            self.symbols.set(self.symbols() & !(1 << symbol));
         }
     }
+}
+
+#[simd]
+#[inline(never)]
+fn blame<S: Simd>(simd: S, operands: &[&Form<S>], line: u32) -> Ints<S> {
+    let (mut blame, mut widest) = (ints(simd, line as i32), floats(simd, 0.0));
+    for operand in operands {
+        let span = operand.span();
+        let wider = span.is_loose() & span.width().simd_gt(widest);
+        (blame, widest) =
+            (wider.select(operand.blame.get(), blame), wider.select(span.width(), widest));
+    }
+    blame
 }

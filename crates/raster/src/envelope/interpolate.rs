@@ -4,30 +4,25 @@
 //! movements, weighted by the barycentric coordinates. So all inputs share two unknowns, that
 //! point's error across and down.
 
-use std::convert::identity;
-
-use proofmark_scene::FrontFace;
-
 use super::form::Form;
 use super::machine::Bounding;
 use super::precision::{DEPTH, INTERPOLATION, position_rounding};
+use super::span::Span;
 use crate::context::Context;
-use crate::geometry::{Chunk, Plane, Quads, Setup, Triangle, Vertex};
-use crate::math::max;
+use crate::geometry::{Placed, Plane};
 use crate::program::{Input, Interpolation};
-use crate::simd::{LANES, Lanes, truth};
+use crate::simd::*;
 
 /// A triangle's depth, and how far a driver's may be from it at any sample that it covers.
 #[inline(always)]
-pub fn depth(setup: &Setup, corners: [&Vertex; 3]) -> (Plane, f32) {
-    let [p, q, r] = corners;
-    let plane = setup.plane([p.depth, q.depth, r.depth]);
-    let own = p.depth_slack.max(q.depth_slack).max(r.depth_slack);
+pub fn depth(triangle: &Placed) -> (Plane, f32) {
+    let Placed { corners: [p, q, r], setup, .. } = triangle;
+    let (plane, own) = (triangle.depth(), p.depth_slack.max(q.depth_slack).max(r.depth_slack));
     if setup.is_sliver() {
         return (Plane::default(), f32::INFINITY);
     }
     let constant = p.depth == q.depth && q.depth == r.depth && own == 0.0;
-    let divided_exactly = p.depth == 0.0 || corners.iter().all(|corner| corner.weight == 1.0);
+    let divided_exactly = p.depth == 0.0 || [p, q, r].iter().all(|corner| corner.weight == 1.0);
     if constant && divided_exactly && (p.depth * 65536.0).fract() == 0.0 {
         return (plane, 0.0);
     }
@@ -35,146 +30,150 @@ pub fn depth(setup: &Setup, corners: [&Vertex; 3]) -> (Plane, f32) {
     (plane, leverage * (setup.slack * plane.steepness() + own + DEPTH))
 }
 
-/// The weights of the second and third corner in one lane, with their slopes across and down.
-#[derive(Clone, Copy, Default)]
-struct Weights {
-    values: [Lanes; 2],
-    slopes: [[Lanes; 2]; 2],
-    /// The share by which the slopes may change over the jitter.
-    bend: Lanes,
+/// One way to interpolate over a triangle, in the lanes that it has.
+#[derive(Clone, Copy)]
+struct Weights<S: Simd> {
+    lanes: Mask<S>,
+    /// Of the second and third corner.
+    values: [Floats<S>; 2],
+    /// Their slopes across and down.
+    slopes: [[Floats<S>; 2]; 2],
+    /// By how much errors at the corners grow on their way here; infinite in a sliver.
+    leverage: Floats<S>,
+    /// How far the point may move, in pixels.
+    jitter: Floats<S>,
+    /// The movement, in pixels, that is no part of the two shared unknowns.
+    unshared: Floats<S>,
 }
 
-/// Sets the lanes from the quad `first` on.
+impl<S: Simd> Weights<S> {
+    /// Sets `form` to the value between three corners, each off by up to `radius`.
+    #[inline(always)]
+    fn set(&self, form: &Form<S>, [p, q, r]: [f32; 3], radius: f32) {
+        let (second, third) = (q - p, r - p);
+        let center = fma(self.values[0], second, fma(self.values[1], third, p));
+        let across = fma(self.slopes[0][0], second, self.slopes[1][0] * third);
+        let down = fma(self.slopes[0][1], second, self.slopes[1][1] * third);
+        let (own, steepness) =
+            (radius + INTERPOLATION * p.abs().max(q.abs()).max(r.abs()), across.abs() + down.abs());
+        let residual = fma(self.leverage, own, steepness * self.unshared);
+        let reach = fma(steepness, self.jitter, residual);
+        let defined = (center.abs() + reach).simd_lt(f32::INFINITY);
+        let (center, reach) = (pick(defined, center, 0.0), pick(defined, reach, f32::INFINITY));
+        let span = Span { center, low: center - reach, high: center + reach };
+        set_lanes(form, self.lanes, span, pick(defined, residual, f32::INFINITY), 0b11);
+        for (term, slope) in form.terms.iter().zip([across, down]) {
+            term.set(pick(self.lanes, pick(defined, slope * self.jitter, 0.0), term.get()));
+        }
+    }
+}
+
 #[inline(always)]
-pub fn interpolate(
-    context: &Context,
-    (chunk, triangle): (&Chunk, &Triangle),
-    setup: &Setup,
-    quads: &Quads,
-    first: usize,
-    machine: &mut Bounding,
+fn set_lanes<S: Simd>(
+    form: &Form<S>,
+    lanes: Mask<S>,
+    span: Span<S>,
+    residual: Floats<S>,
+    symbols: u32,
 ) {
-    let draw = &context.pass.draws[triangle.draw as usize];
-    let (linked, corners) = (context.linked(draw), chunk.corners(triangle));
-    let lanes = 4 * first..(4 * quads.count).min(LANES);
+    form.set(
+        Span::select(lanes, span, form.span()),
+        lanes.select(residual, form.residual.get()),
+        symbols,
+    );
+}
+
+/// Sets `form` to anything within `radius` of `value`, which may hold the bits of an integer.
+#[inline(always)]
+fn set_flat<S: Simd>(form: &Form<S>, lanes: Mask<S>, value: Floats<S>, radius: f32) {
+    let (span, reach) = match radius {
+        0.0 => (Span::exact(value), floats(value.simd, 0.0)),
+        _ => Span::between(value - radius, value + radius),
+    };
+    set_lanes(form, lanes, span, reach, 0);
+}
+
+/// Sets `lanes`, whose pixels' centres are `points`.
+#[simd]
+#[inline(never)]
+pub fn interpolate<S: Simd>(
+    lanes: Mask<S>,
+    points: [Floats<S>; 2],
+    context: &Context,
+    triangle: &Placed,
+    machine: &mut Bounding<S>,
+) {
+    let (simd, linked) = (lanes.token(), context.linked(triangle.draw));
+    let &Placed { chunk, corners, ref setup, .. } = triangle;
     let planes = [setup.plane([0.0, 1.0, 0.0]), setup.plane([0.0, 0.0, 1.0])];
     let inverse_w = setup.plane(corners.map(|corner| corner.weight));
-    let growth = 1.0 / (1.0 - setup.strain());
-    let (mut linear, mut perspective, mut leverage) =
-        (Weights::default(), Weights::default(), Lanes::default());
-    for lane in lanes.clone() {
-        let (x, y) = (quads.x[lane], quads.y[lane]);
-        let (b, c) = (planes[0].at(x, y), planes[1].at(x, y));
-        // Outside the triangle the weights' sizes sum to more than 1, and errors grow with them.
-        leverage[lane] = growth * ((1.0 - b - c).abs() + b.abs() + c.abs());
-        let pixels = setup.slack * leverage[lane];
-        machine.jitter.pixels[lane] = pixels;
-        let w = 1.0 / inverse_w.at(x, y);
-        for (corner, value) in [b, c].into_iter().enumerate() {
-            let scale = corners[corner + 1].weight * w;
-            linear.values[corner][lane] = value;
-            perspective.values[corner][lane] = value * scale;
-            for axis in 0..2 {
-                let slope = planes[corner].slope[axis];
-                linear.slopes[corner][axis][lane] = slope;
-                perspective.slopes[corner][axis][lane] =
-                    scale * (slope - value * inverse_w.slope[axis] * w);
-            }
-        }
-        let change = pixels * inverse_w.steepness() * w.abs();
-        perspective.bend[lane] = change / max(1.0 - change, 0.0);
-    }
+    let growth = if setup.is_sliver() { f32::INFINITY } else { 1.0 / (1.0 - setup.strain()) };
+    let (second, third, w) =
+        (planes[0].at(points), planes[1].at(points), 1.0 / inverse_w.at(points));
+    // Outside the triangle the weights' sizes sum to more than 1, and errors grow with them.
+    let leverage = growth * ((1.0 - second - third).abs() + second.abs() + third.abs());
+    let jitter = setup.slack * leverage;
+    machine.jitter.pixels = pick(lanes, jitter, machine.jitter.pixels);
     for (shear, slope) in machine.jitter.shear.iter_mut().zip(setup.barycentric_slopes()) {
-        shear[lanes.clone()].fill(setup.slack * growth * slope);
+        *shear = pick(lanes, setup.slack * growth * slope, *shear);
     }
 
-    let (rounding, pixels) = (position_rounding(context.target.size), machine.jitter.pixels);
-    let undefined = if setup.is_sliver() { f32::INFINITY } else { 0.0 };
-    let smooth = identity(
-        #[inline(always)]
-        |form: &mut Form, weights: &Weights, [p, q, r]: [f32; 3], radius: f32| {
-            let own = radius + INTERPOLATION * p.abs().max(q.abs()).max(r.abs()) + undefined;
-            form.symbols = 3;
-            for lane in lanes.clone() {
-                let blend = |second: f32, third: f32| second * (q - p) + third * (r - p);
-                let center = p + blend(weights.values[0][lane], weights.values[1][lane]);
-                let across = blend(weights.slopes[0][0][lane], weights.slopes[1][0][lane]);
-                let down = blend(weights.slopes[0][1][lane], weights.slopes[1][1][lane]);
-                let (steepness, pixels) = (across.abs() + down.abs(), pixels[lane]);
-                let residual =
-                    own * leverage[lane] + steepness * (rounding + pixels * weights.bend[lane]);
-                let reach = residual + steepness * pixels;
-                form.set_between(lane, center - reach, center + reach);
-                let defined = form.span(lane).is_defined();
-                form.center[lane] = if defined { center } else { 0.0 };
-                form.residual[lane] = if defined { residual } else { f32::INFINITY };
-                form.terms[0][lane] = if defined { across * pixels } else { 0.0 };
-                form.terms[1][lane] = if defined { down * pixels } else { 0.0 };
-                form.blame[lane] = 0;
-            }
-        },
-    );
-    let flat = identity(
-        #[inline(always)]
-        |form: &mut Form, value: f32, radius: f32| {
-            for lane in lanes.clone() {
-                form.set_between(lane, value - radius, value + radius);
-                if radius == 0.0 {
-                    (form.center[lane], form.low[lane], form.high[lane], form.residual[lane]) =
-                        (value, value, value, 0.0);
-                }
-            }
-        },
-    );
+    let unshared = floats(simd, position_rounding(context.target.size));
+    let mut linear =
+        Weights { lanes, values: [second, third], slopes: [[w; 2]; 2], leverage, jitter, unshared };
+    // Under perspective the slopes change over the jitter, by up to this share.
+    let change = jitter * inverse_w.steepness() * w.abs();
+    let mut perspective =
+        Weights { unshared: fma(jitter, change / max(1.0 - change, 0.0), unshared), ..linear };
+    for corner in 0..2 {
+        let (value, scale) = (linear.values[corner], corners[corner + 1].weight * w);
+        perspective.values[corner] = value * scale;
+        for axis in 0..2 {
+            let slope = planes[corner].slope[axis];
+            linear.slopes[corner][axis] = floats(simd, slope);
+            perspective.slopes[corner][axis] =
+                scale * fma(value * w, -inverse_w.slope[axis], slope);
+        }
+    }
 
     let values = linked.vertex.outputs.len();
+    let read = |row: u32, index: usize| (chunk.row(row)[index], chunk.row(row)[values + index]);
     for (index, &(interpolation, register)) in (4..).zip(&linked.varyings) {
-        let form = &mut *machine.registers[register as usize];
-        let read = |row: u32| (chunk.row(row)[index], chunk.row(row)[values + index]);
+        let form = machine.get(register);
         if let Interpolation::Flat | Interpolation::FlatEither = interpolation {
-            let [(value, radius), (last, last_radius)] = triangle.provoking.map(read);
+            let [(value, radius), (last, last_radius)] =
+                triangle.triangle.provoking.map(|row| read(row, index));
             let differs =
                 interpolation == Interpolation::FlatEither && value.to_bits() != last.to_bits();
-            flat(
-                form,
-                value,
-                if differs { (last - value).abs() + radius + last_radius } else { radius },
-            );
+            let radius = if differs { (last - value).abs() + radius + last_radius } else { radius };
+            set_flat(form, lanes, floats(simd, value), radius);
         } else {
-            let [p, q, r] = corners.map(|corner| read(corner.row));
+            let [p, q, r] = corners.map(|corner| read(corner.row, index));
             let weights =
                 if interpolation == Interpolation::Linear { &linear } else { &perspective };
-            smooth(form, weights, [p.0, q.0, r.0], p.1.max(q.1).max(r.1));
+            weights.set(form, [p.0, q.0, r.0], p.1.max(q.1).max(r.1));
         }
     }
-    for &(input, register) in &linked.fragment.inputs {
-        let form = &mut *machine.registers[register as usize];
-        match input {
-            Input::Position(0) => form.set_exact(&quads.x),
-            Input::Position(1) => form.set_exact(&quads.y),
-            Input::Position(2) => {
-                let own = corners.iter().map(|corner| corner.depth_slack).fold(0.0, f32::max);
-                smooth(form, &linear, corners.map(|corner| corner.depth), own + DEPTH);
+    for &(input, register) in &linked.built_ins {
+        let form = machine.get(register);
+        let (at_corners, radii) = match input {
+            Input::Position(2) => (
+                corners.map(|corner| corner.depth),
+                corners.map(|corner| corner.depth_slack + DEPTH),
+            ),
+            Input::Position(3) => (
+                corners.map(|corner| corner.weight),
+                corners.map(|corner| read(corner.row, 3).1 * corner.weight * corner.weight),
+            ),
+            Input::Position(axis) => {
+                set_flat(form, lanes, points[axis as usize], 0.0);
+                continue;
             }
-            Input::Position(_) => {
-                let error = |corner: &&Vertex| {
-                    chunk.row(corner.row)[values + 3] * corner.weight * corner.weight
-                };
-                smooth(
-                    form,
-                    &linear,
-                    corners.map(|corner| corner.weight),
-                    corners.iter().map(error).fold(0.0, f32::max),
-                );
+            _ => {
+                set_flat(form, lanes, truth(Mask::splat(simd, triangle.is_front(context))), 0.0);
+                continue;
             }
-            Input::FrontFacing => {
-                flat(
-                    form,
-                    truth(setup.clockwise == (context.pipeline(draw).front_face == FrontFace::Cw)),
-                    0.0,
-                );
-            }
-            _ => {}
-        }
+        };
+        linear.set(form, at_corners, radii.into_iter().fold(0.0, f32::max));
     }
 }

@@ -1,356 +1,268 @@
-//! Runs a program on values with error bounds.
+//! Runs a program on one vector of values with error bounds.
 
 use proofmark_scene::Draw;
 
-use super::form::{Form, SYMBOLS, bits};
+use super::derivative::{self, Jitter};
+use super::form::{Form, POSITION_SYMBOLS, SYMBOLS};
+use super::operate::operate;
 use super::paths::{MAX_PATHS, Paths};
-use super::precision::{ARCSINE, CUBE_LEVEL, Precision};
-use super::sampler::Lookup;
-use super::{bounds, derivative};
+use super::precision::Precision;
+use super::sampler::{self, Lookup, Stop};
 use crate::context::{Bindings, Context};
 use crate::geometry::VertexMachine;
-use crate::math;
-use crate::program::{Action, EndlessLoop, Instruction, Machine, Op, Program, Reg, UNUSED};
-use crate::simd::{LANES, Lanes, each, is_true, truth, vectorized};
+use crate::program::{Action, EndlessLoop, Instruction, Machine, Program, Reg, UNUSED};
+use crate::simd::*;
 
-/// The symbols before this one stand for the fragment's position, and are never reused.
-const FIRST_FREE_SYMBOL: usize = 2;
-
-pub struct Bounding<'a> {
+pub struct Bounding<'a, S: Simd> {
+    pub simd: S,
     context: &'a Context<'a>,
     precision: Precision,
     pub program: &'a Program,
-    /// Boxed so that a result is made in `spare` and then swapped in.
-    #[allow(clippy::vec_box)]
-    pub registers: Vec<Box<Form>>,
-    spare: Box<Form>,
+    registers: Vec<Form<S>>,
     pub bindings: Bindings<'a>,
-    pub jitter: derivative::Jitter,
-    pub paths: Paths,
+    pub jitter: Jitter<S>,
+    pub paths: Paths<S>,
     symbols_made: usize,
+    stops: Vec<Stop<S>>,
 }
 
-impl<'a> Bounding<'a> {
-    pub fn new(context: &'a Context<'a>, precision: Precision, program: &'a Program) -> Self {
-        let mut registers = vec![Box::<Form>::default(); program.registers];
+impl<'a, S: Simd> Bounding<'a, S> {
+    pub fn new(
+        simd: S,
+        context: &'a Context<'a>,
+        precision: Precision,
+        program: &'a Program,
+    ) -> Self {
+        let mut registers = vec![Form::new(simd, 0.0); program.registers];
         for &(register, value) in &program.constants {
-            registers[register as usize].set_exact(&Lanes::splat(value));
+            registers[register as usize] = Form::new(simd, value);
         }
-        let (spare, bindings, jitter, paths) = Default::default();
+        let zero = floats(simd, 0.0);
         Self {
+            simd,
             context,
             precision,
             program,
             registers,
-            spare,
-            bindings,
-            jitter,
-            paths,
+            bindings: Bindings::default(),
+            jitter: Jitter { pixels: zero, shear: [zero; 2] },
+            paths: Paths::new(simd),
             symbols_made: 0,
+            stops: Vec::new(),
         }
     }
 
     #[inline(always)]
-    pub fn get(&self, register: Reg) -> &Form {
+    pub fn get(&self, register: Reg) -> &Form<S> {
         &self.registers[register as usize]
     }
 
     /// The least and greatest value of a register at the end of this path.
     #[inline(always)]
-    pub fn range(&self, register: Reg, lane: usize) -> [f32; 2] {
-        let form = self.get(register);
-        if is_true(self.paths.lost[lane]) {
-            [f32::NEG_INFINITY, f32::INFINITY]
-        } else {
-            [form.low[lane], form.high[lane]]
-        }
+    pub fn range(&self, register: Reg) -> [Floats<S>; 2] {
+        let (span, lost) = (self.get(register).span(), self.paths.lost);
+        [pick(lost, f32::NEG_INFINITY, span.low), pick(lost, f32::INFINITY, span.high)]
     }
 
-    /// Runs the batch until `visit` has seen the end of every path of every lane in `wanted`.
+    /// Runs the program until every lane in `wanted` has been down all its paths. After each run,
+    /// `visit` is given the lanes that have come to the end of a new one.
+    #[inline(always)]
     pub fn explore(
         &mut self,
-        mut wanted: u64,
-        mut visit: impl FnMut(&Self, usize),
+        mut wanted: u16,
+        mut visit: impl FnMut(&Self, u16),
     ) -> Result<(), EndlessLoop> {
-        self.paths.start_batch();
+        self.paths = Paths::new(self.simd);
         for run in 1.. {
-            self.paths.start_run();
             self.symbols_made = 0;
-            self.interpret(&self.program.body)?;
-            for lane in bits(wanted) {
-                self.paths.lose(lane, run == MAX_PATHS, self.paths.line[lane]);
-                visit(self, lane);
-                wanted &= !(u64::from(!self.paths.advance(lane)) << lane);
+            self.run(self.simd, &self.program.body)?;
+            if run == MAX_PATHS {
+                self.paths.lose(self.paths.unfinished(), self.paths.line);
             }
+            visit(self, wanted);
+            wanted &= lanes_of(self.paths.unfinished());
             if wanted == 0 {
                 break;
             }
+            self.paths.advance(wanted);
         }
         Ok(())
     }
 
+    #[simd]
+    #[inline(never)]
+    fn run(&mut self, _: S, code: &[Instruction]) -> Result<(), EndlessLoop> {
+        self.interpret(code)
+    }
+
     /// A symbol that no form uses. When all have been used, the oldest is given up.
+    #[inline(always)]
     fn new_symbol(&mut self) -> usize {
-        let free = SYMBOLS - FIRST_FREE_SYMBOL;
-        let symbol = FIRST_FREE_SYMBOL + self.symbols_made % free;
+        let free = SYMBOLS - POSITION_SYMBOLS;
+        let symbol = POSITION_SYMBOLS + self.symbols_made % free;
         if self.symbols_made >= free {
-            vectorized!(
-                self.context.simd,
-                for form in &mut self.registers {
-                    form.forget(symbol);
-                }
-            );
+            for form in &self.registers {
+                form.forget(symbol);
+            }
         }
         self.symbols_made += 1;
         symbol
     }
 
-    fn operate(&mut self, op: Op, &Instruction { operands, mask, line, .. }: &Instruction) {
-        let (simd, result, paths) = (self.context.simd, &mut *self.spare, &mut self.paths);
-        let forms = operands.map(|register| &*self.registers[register as usize]);
-        let ([a, b, c, _], executing) = (forms, &self.registers[mask as usize].center);
-        macro_rules! continuous {
-            (|$($name:ident),+| $linear:expr) => {{
-                let [$($name,)+ ..] = forms;
-                // An operation of one operand takes nothing from the second, which is a constant.
-                vectorized!(simd, result.apply([a, b], line, #[inline(always)] |lane| {
-                    $(let $name = $name.span(lane);)+
-                    $linear
-                }))
-            }};
-        }
-        macro_rules! comparison {
-            (|$x:ident, $y:ident| $always:expr, $possibly:expr) => {
-                vectorized!(
-                    simd,
-                    result.set_exact(&Lanes(each!(|lane| {
-                        let ($x, $y) = (a.span(lane), b.span(lane));
-                        let always = $always & $x.is_defined() & $y.is_defined();
-                        let open = $possibly & !always & is_true(executing[lane]);
-                        truth(always | paths.fork(lane, open, line))
-                    })))
-                )
-            };
-        }
-        macro_rules! staircase {
-            ($step:expr) => {
-                vectorized!(simd, {
-                    for lane in 0..LANES {
-                        let (low, high) = ($step(a.low[lane]), $step(a.high[lane]));
-                        let open = (high - low == 1.0) & is_true(executing[lane]);
-                        let taken = if paths.fork(lane, open, line) { high } else { low };
-                        result.set_between(lane, taken, if open { taken } else { high });
-                    }
-                    result.symbols = 0;
-                    result.blame([a, a], line);
-                })
-            };
-        }
-        match op {
-            Op::Add => continuous!(|x, y| bounds::add(x, y)),
-            Op::Sub => continuous!(|x, y| bounds::sub(x, y)),
-            Op::Mul => continuous!(|x, y| bounds::mul(x, y)),
-            Op::Square => continuous!(|x| bounds::square(x)),
-            Op::Div => continuous!(|x, y| bounds::div(x, y)),
-            Op::Neg => continuous!(|x| bounds::neg(x)),
-            Op::Abs => continuous!(|x| bounds::abs(x)),
-            Op::Min => continuous!(|x, y| bounds::minimum(x, y)),
-            Op::Max => continuous!(|x, y| bounds::maximum(x, y)),
-            Op::Sqrt => continuous!(|x| bounds::sqrt(x)),
-            Op::InverseSqrt => continuous!(|x| bounds::inverse_sqrt(x)),
-            Op::Exp2 => continuous!(|x| bounds::exp2(x)),
-            Op::Log2 => continuous!(|x| bounds::log2(x, false)),
-            Op::PowLog2 => continuous!(|x, power| bounds::log2(x, power.low > 0.0)),
-            Op::Sin => continuous!(|x| bounds::wave(x, math::sin(x.center), math::cos(x.center))),
-            Op::Cos => continuous!(|x| bounds::wave(x, math::cos(x.center), -math::sin(x.center))),
-            Op::Atan2 => continuous!(|y, x| bounds::atan2(y, x)),
-            Op::MipLevel => continuous!(|p, q, r, s| bounds::mip_level(p, q, r, s)),
-            Op::Within => continuous!(|x, low, high| bounds::within(x, low, high)),
-            Op::InverseSine => continuous!(|x| bounds::loosened(x, ARCSINE)),
-            Op::CubeLevel => continuous!(|x| bounds::loosened(x, CUBE_LEVEL)),
-            Op::FromSint => continuous!(|x| bounds::from_integer(x.center.to_bits() as i32 as f32)),
-            Op::FromUint => continuous!(|x| bounds::from_integer(x.center.to_bits() as f32)),
-            Op::Floor => staircase!(f32::floor),
-            Op::Trunc => staircase!(f32::trunc),
-            Op::Round => staircase!(f32::round_ties_even),
-            Op::Less => comparison!(|x, y| x.high < y.low, x.low < y.high),
-            Op::LessEqual => comparison!(|x, y| x.high <= y.low, x.low <= y.high),
-            Op::Equal => {
-                comparison!(
-                    |x, y| (x.high <= y.low) & (y.high <= x.low),
-                    (x.low <= y.high) & (y.low <= x.high)
-                );
-            }
-            Op::Select => vectorized!(simd, result.select(&a.center, b, c)),
-            Op::Pin | Op::Require => vectorized!(simd, {
-                for lane in 0..LANES {
-                    let in_doubt = a.residual[lane] != 0.0 || a.low[lane] < a.high[lane];
-                    let lost = if op == Op::Pin { in_doubt } else { !is_true(b.center[lane]) };
-                    let line = if a.is_loose(lane) { a.blame[lane] } else { line };
-                    paths.lose(lane, lost & is_true(executing[lane]), line);
-                }
-                result.set_exact(&a.center);
-            }),
-            _ => vectorized!(
-                simd,
-                op.apply(
-                    &mut (forms, &mut *result),
-                    #[inline(always)]
-                    |(forms, _), index| &forms[index].center,
-                    #[inline(always)]
-                    |(_, result), values| result.set_exact(&Lanes(values)),
-                )
-            ),
-        }
-    }
-
-    fn sample(
-        &mut self,
-        texture: u8,
-        &Instruction { operands, mask, results, line, .. }: &Instruction,
-    ) {
+    #[simd]
+    #[inline(never)]
+    fn sample(&mut self, simd: S, texture: u8, instruction: &Instruction) {
+        let &Instruction { operands, mask, results, line, .. } = instruction;
         // The unknown mip level moves all channels together; each has an error of its own too.
-        let level_symbol = self.new_symbol();
-        let symbols = results.map(|register| (register != UNUSED).then(|| self.new_symbol()));
+        let (level_symbol, mut symbols, mut channels) = (self.new_symbol(), [0; 4], 0);
+        for channel in (0..4).filter(|&channel| results[channel] != UNUSED) {
+            symbols[channel] = self.new_symbol();
+            channels |= 1 << channel;
+        }
         let (texels, sampler) = self.bindings.textures[texture as usize];
-        let [u, v, layer, level] = operands.map(|register| &*self.registers[register as usize]);
-        let (executing, paths) = (&self.registers[mask as usize].center, &mut self.paths);
-        let mut colors = [super::sampler::Bounds::default(); LANES];
-        vectorized!(
-            self.context.simd,
-            for lane in (0..LANES).filter(|&lane| is_true(executing[lane])) {
-                let (at, layer) = ([u.span(lane), v.span(lane)], layer.center[lane].to_bits());
-                let lookup = Lookup::new(texels, sampler, self.precision, at, layer);
-                colors[lane] =
-                    lookup.bounds(level.span(lane), |range| paths.choose(lane, range, line));
-            }
-        );
-        self.spare.blame([u, v], line);
-        for (channel, symbol) in symbols.into_iter().enumerate() {
-            let Some(symbol) = symbol else { continue };
-            let form = &mut *self.registers[results[channel] as usize];
-            for (lane, color) in colors.iter().enumerate() {
-                form.center[lane] = color.center[channel];
-                form.low[lane] = color.low[channel];
-                form.high[lane] = color.high[channel];
-                form.terms[level_symbol][lane] = color.per_level[channel];
-                form.terms[symbol][lane] = color.radius[channel];
-            }
-            (form.residual, form.blame) = (Lanes::default(), self.spare.blame);
-            form.symbols = 1 << level_symbol | 1 << symbol;
+        let [u, v, layer, level] = operands.map(|register| &self.registers[register as usize]);
+        let lookup = Lookup {
+            texels,
+            sampler,
+            precision: self.precision,
+            at: [u.span(), v.span()],
+            layer: layer.center.get().to_bits(),
+            executing: is_true(self.get(mask).center.get()),
+            channels,
+            line,
+        };
+        let colors = lookup.bounds(level.span(), &mut self.paths, &mut self.stops);
+        for channel in bits(channels) {
+            let (form, color) = (self.get(results[channel]), colors[channel]);
+            form.set(color.span, floats(simd, 0.0), 1 << level_symbol | 1 << symbols[channel]);
+            form.terms[level_symbol].set(color.per_level);
+            form.terms[symbols[channel]].set(color.radius);
+            form.assign_blame(&[u, v], line);
         }
     }
 
-    fn fetch(&mut self, texture: u8, &Instruction { operands, results, line, .. }: &Instruction) {
-        let texels = self.bindings.textures[texture as usize].0;
-        let [x, y, level, _] = operands.map(|register| self.get(register).center.map(f32::to_bits));
-        let colors = Lanes::from_fn(|lane| texels.fetch(x[lane], y[lane], level[lane]));
-        for (channel, register) in
-            results.into_iter().enumerate().filter(|&(_, register)| register != UNUSED)
-        {
-            let form = &mut *self.registers[register as usize];
-            for (lane, color) in colors.iter().enumerate() {
-                let [low, high] =
-                    super::sampler::fetched(texels, color.map(|color| color[channel]), channel);
-                form.set_between(lane, low, high);
-            }
-            (form.symbols, form.blame) = (0, Lanes::splat(line));
-        }
-    }
-}
-
-impl Machine for Bounding<'_> {
-    fn any(&self, mask: Reg) -> bool {
-        let (mask, lost) = (&self.get(mask).center, &self.paths.lost);
-        mask.iter()
-            .zip(lost.iter())
-            .fold(0, |any, (lane, lost)| any | lane.to_bits() & !lost.to_bits())
-            != 0
-    }
-
-    fn execute(&mut self, instruction: &Instruction) {
+    /// The instructions that are too rare to earn a place in the main loop.
+    #[simd]
+    #[inline(never)]
+    fn execute_rare(&mut self, simd: S, instruction: &Instruction) {
         let &Instruction { action, operands, results, line, .. } = instruction;
-        let simd = self.context.simd;
-        let [first, second, ..] = operands.map(|register| &*self.registers[register as usize]);
+        let [first, second, third, _] = operands.map(|register| self.get(register));
+        let used = (0..4).filter(|&index| results[index] != UNUSED);
         match action {
-            Action::Op(op) => self.operate(op, instruction),
             Action::Carry => {
-                vectorized!(simd, self.spare.select(&first.center, first, first));
-                std::mem::swap(&mut self.registers[results[0] as usize], &mut self.spare);
+                let result = self.get(results[0]);
+                result.select(mask(simd, !0), first, first);
                 // Unnamed, an error that a loop damps would seem to grow with every turn.
-                if self.get(results[0]).residual.any() {
+                if result.residual.get().simd_gt(0.0).any_true() {
                     let symbol = self.new_symbol();
-                    vectorized!(simd, self.registers[results[0] as usize].name_residual(symbol));
+                    self.get(results[0]).name_residual(symbol);
                 }
-                return;
             }
             Action::Uniform { buffer, offset } => {
-                self.spare.set_exact(&Lanes::from_fn(|lane| {
-                    self.bindings.uniform(buffer, offset, first.center[lane])
-                }));
+                self.get(results[0]).set_exact(self.bindings.uniform(
+                    buffer,
+                    offset,
+                    first.center.get(),
+                ));
             }
-            Action::Derivative { vertical, after_decision } => vectorized!(simd, {
+            Action::Derivative { vertical, after_decision } => {
                 // Which side of a fork each neighbour took is not followed.
-                let forked =
-                    |lane: usize| self.paths.forks[lane] != 0 || is_true(self.paths.lost[lane]);
-                let defined =
-                    each!(|lane| is_true(second.center[lane]) & !(after_decision & forked(lane)));
-                derivative::bound(&mut self.spare, first, vertical, &defined, &self.jitter);
-                self.spare.blame([first, first], line);
-            }),
-            Action::TextureSize { texture } => {
-                let (texels, levels) = (self.bindings.textures[texture as usize].0, first.center);
-                for (index, register) in
-                    results.into_iter().enumerate().filter(|&(_, register)| register != UNUSED)
-                {
-                    let sizes = Lanes::from_fn(|lane| {
-                        f32::from_bits(texels.dimensions(levels[lane].to_bits())[index])
-                    });
-                    self.registers[register as usize].set_exact(&sizes);
-                }
-                return;
+                let forked = self.paths.forked() & Mask::splat(simd, after_decision);
+                let defined = is_true(second.center.get()) & !forked;
+                let range = derivative::bound(first, vertical, defined, &self.jitter);
+                self.get(results[0]).set_between(range, &[first], line);
             }
-            Action::Sample { texture } => return self.sample(texture, instruction),
-            Action::Fetch { texture } => return self.fetch(texture, instruction),
-            Action::Skip { .. } | Action::Repeat { .. } => unreachable!("jumps are not executed"),
+            Action::TextureSize { texture } => {
+                let sizes =
+                    self.bindings.textures[texture as usize].0.dimensions(first.center.get());
+                for index in used {
+                    self.get(results[index]).set_exact(sizes[index]);
+                }
+            }
+            Action::Fetch { texture } => {
+                let at = [first.center.get(), second.center.get(), third.center.get()];
+                let color = sampler::fetched(self.bindings.textures[texture as usize].0, at);
+                for channel in used {
+                    self.get(results[channel]).set_between(color[channel], &[], line);
+                }
+            }
+            _ => unreachable!("the main loop runs it"),
         }
-        std::mem::swap(&mut self.registers[results[0] as usize], &mut self.spare);
+    }
+
+    /// Each output is the middle of its values over all paths, with their distance from it.
+    #[simd]
+    fn bound_vertices(
+        &mut self,
+        simd: S,
+        count: usize,
+        rows: &mut [f32],
+    ) -> Result<(), EndlessLoop> {
+        let (outputs, mut first_run) = (&self.program.outputs, true);
+        self.explore(
+            !0 >> (LANES - count),
+            #[inline(always)]
+            |machine, lanes| {
+                let stride = 2 * outputs.len();
+                for (index, &output) in outputs.iter().enumerate() {
+                    let [low, high] = machine.range(output);
+                    // Integers pass through here as bits, which arithmetic would spoil.
+                    let exact = low.to_bits().simd_eq(high.to_bits());
+                    let mut center = pick(exact, low, 0.5 * low + 0.5 * high);
+                    if !first_run {
+                        center = Floats::from_fn(simd, |lane| {
+                            rows[lane.min(count - 1) * stride + index]
+                        });
+                    }
+                    let same = exact & low.to_bits().simd_eq(center.to_bits());
+                    let reach =
+                        pick(same, 0.0, min(max(high - center, center - low), f32::INFINITY));
+                    for lane in bits(lanes.into()) {
+                        let row = &mut rows[lane * stride + index..];
+                        (row[0], row[outputs.len()]) =
+                            (center[lane], row[outputs.len()].max(reach[lane]));
+                    }
+                }
+                first_run = false;
+            },
+        )
     }
 }
 
-impl<'a> VertexMachine<'a> for Bounding<'a> {
-    const BOUNDED: bool = true;
+impl<S: Simd> Machine for Bounding<'_, S> {
+    #[inline(always)]
+    fn any(&self, mask: Reg) -> bool {
+        (is_true(self.get(mask).center.get()) & !self.paths.lost).any_true()
+    }
+
+    #[inline(always)]
+    fn execute(&mut self, instruction: &Instruction) {
+        match instruction.action {
+            Action::Op(op) => operate(self.simd, op, instruction, &self.registers, &mut self.paths),
+            Action::Sample { texture } => self.sample(self.simd, texture, instruction),
+            _ => self.execute_rare(self.simd, instruction),
+        }
+    }
+}
+
+impl<S: Simd> VertexMachine for Bounding<'_, S> {
+    fn batch_size(&self) -> usize {
+        LANES
+    }
 
     fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
         if self.bindings.suit(self.program, draw) {
             return Ok(());
         }
         self.bindings.bind(self.context, self.program, draw);
-        self.interpret(&self.program.prologue)
+        self.run(self.simd, &self.program.prologue)
     }
 
-    fn set(&mut self, register: Reg, values: &Lanes) {
-        self.registers[register as usize].set_exact(values);
+    fn set(&mut self, register: Reg, values: &[f32]) {
+        self.get(register).set_exact(Floats::from_slice(self.simd, values));
     }
 
-    /// Each output is the middle of its values over all paths, with their distance from it.
     fn shade_vertices(&mut self, count: usize, rows: &mut [f32]) -> Result<(), EndlessLoop> {
-        let (outputs, mut seen) = (&self.program.outputs, 0u64);
-        self.explore(u64::MAX >> (64 - count), |machine, lane| {
-            let (centers, radii) = rows[lane * 2 * outputs.len()..].split_at_mut(outputs.len());
-            for ((center, radius), &output) in centers.iter_mut().zip(radii).zip(outputs) {
-                let [low, high] = machine.range(output, lane);
-                // Integers pass through here as bits, which arithmetic would spoil.
-                let exact = low.to_bits() == high.to_bits();
-                if seen >> lane & 1 == 0 {
-                    *center = if exact { low } else { 0.5 * low + 0.5 * high };
-                }
-                if !exact || low.to_bits() != center.to_bits() {
-                    let reach = math::max(high - *center, *center - low);
-                    *radius = radius.max(if reach.is_nan() { f32::INFINITY } else { reach });
-                }
-            }
-            seen |= 1 << lane;
-        })
+        self.bound_vertices(self.simd, count, rows)
     }
 }

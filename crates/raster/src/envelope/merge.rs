@@ -5,11 +5,15 @@ use std::cmp::Ordering;
 use proofmark_scene::Pipeline;
 use smallvec::SmallVec;
 
-use super::fragments::{Fragment, Lists, NONE, Outcome};
-use super::rim::{Bond, bonds};
-use super::{ColorBox, color};
+use super::ColorBox;
+use super::color::{Boxes, blended};
+use super::fragments::{Entry, Fragments, NONE, Run};
+use super::interpolate::depth;
+use super::rim::{Bond, Rim, bonds};
 use crate::blend::passes;
 use crate::context::Context;
+use crate::geometry::{Placed, SUBPIXELS, Tile, lanes_with};
+use crate::simd::{QUADS, dispatch};
 
 /// When a sample may be in more states than this, they are merged into one.
 const MAX_STATES: usize = 64;
@@ -28,94 +32,115 @@ pub struct State {
 
 pub type States = SmallVec<[State; 4]>;
 
+/// A triangle at one sample.
+struct Fragment<'a> {
+    draw: u32,
+    /// Set if the triangle may miss the sample.
+    rim: Option<Rim<'a>>,
+    depth: [f32; 2],
+    /// Whether a driver may drop it whatever its shader does.
+    optional: bool,
+    /// Its shader's runs, and its lane in them.
+    runs: &'a [Run],
+    lane: usize,
+}
+
 pub struct Merger<'a> {
-    context: &'a Context<'a>,
-    pub cleared: State,
+    pub context: &'a Context<'a>,
+    cleared: State,
 }
 
 impl<'a> Merger<'a> {
-    pub fn new(context: &'a Context<'a>) -> Self {
-        let color = color::stored(context.target.format, [context.pass.clear_color; 2]);
+    pub fn new(context: &'a Context<'a>, color: ColorBox) -> Self {
         let depth = [context.pass.clear_depth.unwrap_or(0.0); 2];
         Self { context, cleared: State { color, depth, patches: 0, draw: NONE, blame: 0 } }
     }
 
-    /// The one state that the sample whose first fragment is `head` ends in, if nothing is open.
-    #[inline(always)]
-    pub fn only_state(&self, lists: &Lists, head: u32) -> Option<State> {
-        let (mut state, mut next) = (self.cleared, head);
-        while let Some(fragment) = lists.fragments.get(next as usize) {
-            let outcome =
-                &lists.outcomes[lists.first_outcomes[fragment.invocation as usize] as usize];
-            if fragment.rim != NONE || fragment.optional || outcome.next != NONE {
-                return None;
-            }
-            match self.apply(state, fragment, outcome) {
-                (Some(_), true) => return None,
-                (drawn, _) => state = drawn.unwrap_or(state),
-            }
-            next = fragment.next;
-        }
-        Some(state)
-    }
-
-    /// Every state that the sample whose first fragment is `head` may end in.
-    pub fn states(&self, lists: &Lists, head: u32) -> States {
-        let fragments = || {
-            std::iter::successors(lists.fragments.get(head as usize), |f| {
-                lists.fragments.get(f.next as usize)
+    /// Every state that a sample of a block's lane may end in.
+    pub fn states(
+        &self,
+        fragments: &Fragments,
+        tile: &Tile,
+        [block, lane, sample]: [usize; 3],
+    ) -> States {
+        let (pixel, offset) = (Tile::offset(block, lane), self.context.samples[sample]);
+        let point = [0, 1].map(|axis| (tile.origin[axis] + pixel[axis]) * SUBPIXELS + offset[axis]);
+        let reaches =
+            |entry: &&Entry| lanes_with(entry.quad.samples, sample) >> (lane % 4) & 1 != 0;
+        let entries = fragments.at(QUADS * block + lane / 4).filter(reaches);
+        let fragments: SmallVec<[Fragment; 3]> = entries
+            .map(|entry| {
+                let triangle = Placed::new(self.context, entry.triangle);
+                let (plane, slack) = depth(&triangle);
+                let middle = plane.at_point(point.map(|at| at as f32 / SUBPIXELS as f32));
+                let (near, far) = (middle - slack, middle + slack);
+                Fragment {
+                    draw: triangle.triangle.draw,
+                    rim: Rim::new(self.context, &triangle, point)
+                        .filter(|_| !triangle.setup.is_sliver()),
+                    depth: [near.clamp(0.0, 1.0), far.clamp(0.0, 1.0)],
+                    optional: near < 0.0 || far > 1.0,
+                    runs: &fragments.runs[entry.runs.start as usize..entry.runs.end as usize],
+                    lane: 4 * entry.slot + lane % 4,
+                }
             })
-        };
+            .collect();
         let rims: SmallVec<[_; 8]> =
-            fragments().filter_map(|fragment| lists.rims.get(fragment.rim as usize)).collect();
+            fragments.iter().filter_map(|fragment| fragment.rim.as_ref()).collect();
         let mut bonds = bonds(&rims).into_iter();
-        let mut states = States::from_slice(&[self.cleared]);
-        for fragment in fragments() {
-            let bond = (fragment.rim != NONE).then(|| bonds.next()).flatten();
-            let first =
-                lists.outcomes.get(lists.first_outcomes[fragment.invocation as usize] as usize);
-            let Bond { patch, exclusive, last_resort, last } = bond.unwrap_or_default();
-            let mut after = States::new();
-            let mut add = |mut state: State| {
-                state.patches &= !(if last { patch } else { 0 });
-                if !after.contains(&state) {
-                    after.push(state);
-                }
-            };
-            for &state in &states {
-                let taken = state.patches & patch != 0;
-                if bond.is_some() && (taken || !last_resort) {
-                    add(state);
-                }
-                if taken && exclusive {
-                    continue;
-                }
-                let covered = State { patches: state.patches | patch, ..state };
-                for outcome in std::iter::successors(first, |outcome| {
-                    lists.outcomes.get(outcome.next as usize)
-                }) {
-                    let (drawn, may_be_dropped) = self.apply(covered, fragment, outcome);
-                    drawn.into_iter().for_each(&mut add);
-                    if may_be_dropped || fragment.optional {
-                        add(covered);
-                    }
-                }
-            }
-            states = if after.len() > MAX_STATES { merged(&after) } else { after };
-        }
-        states
+        fragments.iter().fold(States::from_slice(&[self.cleared]), |states, fragment| {
+            self.after(&states, fragment, fragment.rim.as_ref().and_then(|_| bonds.next()))
+        })
     }
 
-    /// The state if the fragment is drawn, if it can be, and whether it can be dropped.
-    #[inline(always)]
-    fn apply(&self, state: State, fragment: &Fragment, outcome: &Outcome) -> (Option<State>, bool) {
-        let Some(source) = outcome.color else { return (None, true) };
+    /// What one fragment may make of any of `states`.
+    fn after(&self, states: &[State], fragment: &Fragment, bond: Option<Bond>) -> States {
+        let Bond { patch, exclusive, last_resort, last } = bond.unwrap_or_default();
+        let mut after = States::new();
+        let mut add = |mut state: State| {
+            state.patches &= !(if last { patch } else { 0 });
+            if !after.contains(&state) {
+                after.push(state);
+            }
+        };
+        let has_lane = |lanes: u16| lanes >> fragment.lane & 1 != 0;
+        for &state in states {
+            let taken = state.patches & patch != 0;
+            if bond.is_some() && (taken || !last_resort) {
+                add(state);
+            }
+            if taken && exclusive {
+                continue;
+            }
+            let covered = State { patches: state.patches | patch, ..state };
+            let mut may_be_dropped = fragment.optional;
+            for run in fragment.runs {
+                may_be_dropped |= has_lane(run.discarded);
+                if has_lane(run.colored) {
+                    let (drawn, may_fail) = self.draw(covered, fragment, run);
+                    drawn.into_iter().for_each(&mut add);
+                    may_be_dropped |= may_fail;
+                }
+            }
+            if may_be_dropped {
+                add(covered);
+            }
+        }
+        if after.len() > MAX_STATES { merged(&after) } else { after }
+    }
+
+    /// The state if the fragment passes the depth test, if it can, and whether it can fail.
+    fn draw(&self, state: State, fragment: &Fragment, run: &Run) -> (Option<State>, bool) {
+        let (context, lane) = (self.context, fragment.lane);
         let Pipeline { depth: test, blend, .. } =
-            *self.context.pipeline(&self.context.pass.draws[fragment.draw as usize]);
-        let (mut drawn, mut may_fail) =
-            (State { draw: fragment.draw, blame: outcome.blame, ..state }, false);
+            *context.pipeline(&context.pass.draws[fragment.draw as usize]);
+        let color = ColorBox::from_words(run.color.each_ref().map(|side| side[lane]));
+        let mut drawn =
+            State { color, draw: fragment.draw, blame: run.blame[lane] as u32, ..state };
+        let mut may_fail = false;
         if let Some(test) = test {
-            let (new, old) = (outcome.depth.unwrap_or(fragment.depth), state.depth);
+            let written = run.depth.as_ref().map(|depth| depth.each_ref().map(|side| side[lane]));
+            let (new, old) = (written.unwrap_or(fragment.depth), state.depth);
             let orders = [
                 (Ordering::Less, new[0] < old[1]),
                 (Ordering::Equal, new[0] <= old[1] && old[0] <= new[1]),
@@ -132,13 +157,12 @@ impl<'a> Merger<'a> {
             may_fail = may(false);
             drawn.depth = if test.write { new } else { old };
         }
-        let format = self.context.target.format;
-        drawn.color = match blend {
-            None => color::stored(format, source),
-            Some(blend) => color::blended(format, blend, source, state.color),
-        };
-        if blend.is_some() && drawn.blame == 0 {
-            drawn.blame = state.blame;
+        if let Some(blend) = blend {
+            drawn.color = dispatch!(context.instruction_set, simd => {
+                let (source, under) = (Boxes::splat(simd, color), Boxes::splat(simd, state.color));
+                blended(simd, context.target.format, blend, source, under).lane(0)
+            });
+            drawn.blame = if drawn.blame == 0 { state.blame } else { drawn.blame };
         }
         (Some(drawn), may_fail)
     }

@@ -1,73 +1,90 @@
 //! Follows every way that a shader's close decisions can go.
 //!
 //! A comparison or a rounding whose operands' errors leave it open is a *fork*. Each run takes one
-//! side of every fork, so booleans and integers stay exact, and the batch runs again until each
+//! side of every fork, so booleans and integers stay exact, and the vector runs again until each
 //! lane has been down all its paths. Every path gives an outcome of its own.
 
-use crate::simd::{LANES, Lanes, is_true};
+use crate::simd::*;
 
 /// Paths that one invocation may have, and forks on one path. Past either, anything is allowed.
 pub const MAX_PATHS: usize = 48;
 const MAX_FORKS: u32 = 16;
 
-#[derive(Default)]
-pub struct Paths {
+pub struct Paths<S: Simd> {
     /// Bit `n` is the side to take at a lane's fork `n`.
-    sides: Lanes<u32>,
-    /// The forks that each lane has met in this run.
-    pub forks: Lanes<u32>,
+    sides: Ints<S>,
+    /// The bit of each lane's next fork in this run.
+    next: Ints<S>,
     /// The line of each lane's last fork, or the line where it was lost.
-    pub line: Lanes<u32>,
-    /// True where nothing can be said of the invocation.
-    pub lost: Lanes,
+    pub line: Ints<S>,
+    /// Where nothing can be said of the invocation.
+    pub lost: Mask<S>,
 }
 
-impl Paths {
-    pub fn start_batch(&mut self) {
-        self.sides = Lanes::default();
-    }
-
-    pub fn start_run(&mut self) {
-        (self.forks, self.lost) = Default::default();
-    }
-
-    /// Counts a fork if `open`, and returns whether this run takes its second side.
+impl<S: Simd> Paths<S> {
+    /// At the start of every lane's first path.
     #[inline(always)]
-    pub fn fork(&mut self, lane: usize, open: bool, line: u32) -> bool {
-        let met = self.forks[lane];
-        self.forks[lane] = met + u32::from(open);
-        self.line[lane] = if open & !is_true(self.lost[lane]) { line } else { self.line[lane] };
-        self.lose(lane, open & (met >= MAX_FORKS), line);
-        open & (self.sides[lane] >> (met & 31) & 1 != 0)
+    pub fn new(simd: S) -> Self {
+        let zero = ints(simd, 0);
+        Self { sides: zero, next: zero + 1, line: zero, lost: mask(simd, 0) }
     }
 
-    /// One of the integers from `first` to `last`; between them the runs take each.
+    /// The lanes that have met a fork in this run, or are lost.
     #[inline(always)]
-    pub fn choose(&mut self, lane: usize, [mut first, last]: [i32; 2], line: u32) -> i32 {
-        while first < last && self.fork(lane, true, line) {
-            first += 1;
+    pub fn forked(&self) -> Mask<S> {
+        self.next.simd_gt(1) | self.lost
+    }
+
+    /// Counts a fork where `open`, and returns the lanes that take its second side in this run.
+    #[inline(always)]
+    pub fn fork(&mut self, open: Mask<S>, line: u32) -> Mask<S> {
+        let open = open & !self.lost;
+        if !open.any_true() {
+            return open;
+        }
+        let second = open & (self.sides & self.next).simd_gt(0);
+        self.line = open.select(ints(open.token(), line as i32), self.line);
+        self.lost |= open & self.next.simd_ge(1 << MAX_FORKS);
+        self.next = open.select(self.next << 1, self.next);
+        second
+    }
+
+    /// One of the whole numbers from `first` to `last`; between them the runs take each.
+    #[inline(always)]
+    pub fn choose(
+        &mut self,
+        [mut first, last]: [Floats<S>; 2],
+        mut lanes: Mask<S>,
+        line: u32,
+    ) -> Floats<S> {
+        while lanes.any_true() {
+            lanes = self.fork(lanes & first.simd_lt(last), line);
+            first = pick(lanes, first + 1.0, first);
         }
         first
     }
 
-    /// Gives up on a lane if `lost`.
+    /// Gives up on `lanes`.
     #[inline(always)]
-    pub fn lose(&mut self, lane: usize, lost: bool, line: u32) {
-        let before = is_true(self.lost[lane]);
-        self.line[lane] = if lost & !before { line } else { self.line[lane] };
-        self.lost[lane] = crate::simd::truth(before | lost);
+    pub fn lose(&mut self, lanes: Mask<S>, line: Ints<S>) {
+        self.line = (lanes & !self.lost).select(line, self.line);
+        self.lost |= lanes;
     }
 
-    /// Moves a lane on to its next path, if it has one.
-    pub fn advance(&mut self, lane: usize) -> bool {
-        if is_true(self.lost[lane]) {
-            return false;
+    /// The lanes that have another path after this one.
+    #[inline(always)]
+    pub fn unfinished(&self) -> Mask<S> {
+        (!self.sides & (self.next - 1)).simd_gt(0) & !self.lost
+    }
+
+    /// Starts another run, in which `lanes`, all unfinished, take their next path.
+    #[inline(always)]
+    pub fn advance(&mut self, lanes: u16) {
+        let mut sides = self.sides;
+        for lane in bits(lanes.into()) {
+            let deepest = 1 << (!sides[lane] & (self.next[lane] - 1)).ilog2();
+            sides[lane] = sides[lane] & (deepest - 1) | deepest;
         }
-        let untried = !self.sides[lane] & ((1 << self.forks[lane]) - 1);
-        let Some(deepest) = untried.checked_ilog2() else { return false };
-        self.sides[lane] = self.sides[lane] & ((1 << deepest) - 1) | 1 << deepest;
-        true
+        *self = Self { sides, ..Self::new(sides.simd) };
     }
 }
-
-const _: () = assert!(LANES <= 64, "a set of lanes is a u64");

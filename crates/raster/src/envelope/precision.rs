@@ -40,18 +40,19 @@ pub const DEPTH: f32 = 2.0 * ULP;
 /// Spec: the scale factor of a footprint may be anything from its largest component to this
 /// multiple of the sum of its components.
 pub const FOOTPRINT: f32 = std::f32::consts::SQRT_2;
-/// Assumed: the logarithm of the scale factor is approximated to within this many levels.
+/// Assumed: the logarithm of the scale factor may be approximated, and fall short by this many levels.
 pub const MIP_LOGARITHM: f32 = 0.1;
 /// Assumed: in a cube map the level is off by this much more, as the footprint is projected.
 pub const CUBE_LEVEL: f32 = 0.5;
-/// Assumed: filter arithmetic is off by this many 8-bit levels, within the texels that it mixes.
+/// Assumed: filter arithmetic is off by this many levels of the texture's format, within the
+/// texels that it mixes.
 pub const FILTER_LEVELS: f32 = 1.0;
-/// Assumed: a texel reaches the shader within this many levels of its value.
+/// Assumed: a texel reaches the shader within this many 8-bit levels of its value.
 pub const TEXEL_LEVELS: f32 = 1.0 / 16.0;
 /// Assumed: conversion to and from sRGB is off by this many encoded levels.
 pub const SRGB_LEVELS: f32 = 0.5;
 /// Assumed: resolving samples that differ is off by this many levels beyond rounding.
-pub const RESOLVE_LEVELS: u32 = 1;
+pub const RESOLVE_LEVELS: f32 = 1.0;
 
 /// The part of the model that differs between devices. Equal precisions give equal envelopes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,35 +3,45 @@
 //! Triangles that share an edge cannot both take such a sample, and if every open edge among them
 //! is shared, they cannot all miss it: however the vertices move, the patch has no gap.
 
+use proofmark_scene::ShaderId;
 use smallvec::SmallVec;
 
-use crate::geometry::Setup;
+use crate::context::Context;
+use crate::geometry::Placed;
 
 /// Patches are told apart by a bit each. Triangles past this many are taken to be unrelated.
 const MAX_RIMS: usize = 32;
 
+/// What makes two vertices one point for a driver: the same position from the same code.
+#[derive(Clone, Copy, PartialEq)]
+struct Corner<'a> {
+    position: &'a [f32],
+    code: (ShaderId, &'a str),
+}
+
 /// A triangle that may or may not cover a sample.
-pub struct Rim {
+pub struct Rim<'a> {
     /// The edges that may pass on either side, each from one vertex to the next.
-    open_edges: SmallVec<[[u64; 2]; 3]>,
+    open_edges: SmallVec<[[Corner<'a>; 2]; 3]>,
     clockwise: bool,
     /// Whether it covers the sample with no vertex moved.
     nominal: bool,
 }
 
-impl Rim {
-    /// `vertices` identifies the corners; `point` is the sample, in subpixels.
-    pub fn new(setup: &Setup, point: [i32; 2], vertices: [u64; 3]) -> Self {
+impl<'a> Rim<'a> {
+    /// `None` if the triangle is certain to cover the sample at `point`, in subpixels.
+    pub fn new(context: &Context<'a>, triangle: &Placed<'a>, point: [i32; 2]) -> Option<Self> {
+        let (setup, pipeline) = (&triangle.setup, context.pipeline(triangle.draw));
+        let corner = |index: usize| Corner {
+            position: &triangle.chunk.row(triangle.corners[index % 3].row)[..4],
+            code: (pipeline.shader, &pipeline.vertex_entry),
+        };
         let open =
             |&index: &usize| setup.edges[index].at(point) <= setup.edges[index].margin(setup.slack);
-        Self {
-            open_edges: (0..3)
-                .filter(open)
-                .map(|index| [vertices[(index + 1) % 3], vertices[(index + 2) % 3]])
-                .collect(),
-            clockwise: setup.clockwise,
-            nominal: setup.edges.iter().all(|edge| edge.at(point) >= edge.threshold()),
-        }
+        let open_edges: SmallVec<_> =
+            (0..3).filter(open).map(|index| [corner(index + 1), corner(index + 2)]).collect();
+        let nominal = setup.edges.iter().all(|edge| edge.at(point) >= edge.threshold());
+        (!open_edges.is_empty()).then_some(Self { open_edges, clockwise: setup.clockwise, nominal })
     }
 }
 
@@ -53,7 +63,7 @@ pub fn bonds(rims: &[&Rim]) -> SmallVec<[Bond; 8]> {
     let mut bonds = SmallVec::from_elem(Bond::default(), rims.len());
     let rims = &rims[..rims.len().min(MAX_RIMS)];
     let mut patches: SmallVec<[usize; 8]> = (0..rims.len()).collect();
-    let mut unpaired: SmallVec<[(usize, [u64; 2]); 8]> = SmallVec::new();
+    let mut unpaired: SmallVec<[(usize, [Corner; 2]); 8]> = SmallVec::new();
     for (index, rim) in rims.iter().enumerate() {
         for &[from, to] in &rim.open_edges {
             let pairs = |&(other, edge): &(usize, _)| {

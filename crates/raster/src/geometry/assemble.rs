@@ -3,45 +3,46 @@
 use proofmark_scene::{Face, FrontFace};
 
 use super::clip::Clipper;
-use super::fetch::{Batch, Vertices};
+use super::fetch::{Invocations, Vertices};
 use super::{Chunk, Piece, Setup, TILE, Triangle, VertexMachine};
 use crate::context::Context;
 use crate::program::EndlessLoop;
-use crate::simd::LANES;
 
 /// A vertex that may be further off than this many pixels is taken to be anywhere.
 const MAX_SLACK: f32 = 32.0;
 
-pub(super) fn add<'a, M: VertexMachine<'a>>(
+pub(super) fn add(
     chunk: &mut Chunk,
     context: &Context,
-    slack: f32,
+    slack: Option<f32>,
     piece: &Piece,
-    machine: &mut M,
+    machine: &mut dyn VertexMachine,
 ) -> Result<(), EndlessLoop> {
     let draw = &context.pass.draws[piece.draw as usize];
     let linked = context.linked(draw);
-    let clipper = Clipper { linked, bounded: M::BOUNDED, size: context.target.size, slack };
+    let clipper = Clipper { linked, size: context.target.size, slack };
     let Vertices { shaded, corners } = Vertices::of(context, draw, piece);
     let (first_row, first_vertex, stride) =
         (chunk.rows.len(), chunk.vertices.len(), clipper.stride());
-    chunk.rows.resize(first_row + stride * shaded.len() * piece.instances.len(), 0.0);
+    let count = shaded.len() * piece.instances.len();
+    chunk.rows.resize(first_row + stride * count, 0.0);
 
     machine.bind(draw)?;
-    let mut invocations = piece.instances.clone().flat_map(|i| shaded.iter().map(move |&v| (v, i)));
-    for rows in chunk.rows[first_row..].chunks_mut(stride * LANES) {
-        let mut batch =
-            Batch { count: rows.len() / stride, vertex: [0; LANES], instance: [0; LANES] };
-        for (lane, ids) in (0..batch.count).zip(&mut invocations) {
-            (batch.vertex[lane], batch.instance[lane]) = ids;
-        }
+    let mut ids = piece.instances.clone().flat_map(|i| shaded.iter().map(move |&v| [v, i]));
+    let mut batch = Invocations::default();
+    for rows in chunk.rows[first_row..].chunks_mut(stride * machine.batch_size()) {
+        let count = rows.len() / stride;
+        batch.ids.clear();
+        batch.ids.extend(ids.by_ref().take(count));
         for &(input, register) in &linked.vertex.inputs {
-            machine.set(register, &batch.input(context, draw, input));
+            machine.set(register, batch.input(context, draw, input));
         }
-        machine.shade_vertices(batch.count, rows)?;
+        machine.shade_vertices(count, rows)?;
     }
 
-    let mut outcodes = Vec::new();
+    let mut outcodes = Vec::with_capacity(count);
+    chunk.vertices.reserve(count);
+    chunk.triangles.reserve(corners.len() / 3 * piece.instances.len());
     for row in (first_row..chunk.rows.len()).step_by(stride) {
         outcodes.push(clipper.outcode(&chunk.rows[row..]));
         chunk.vertices.push(clipper.project(&chunk.rows, row));
@@ -52,7 +53,8 @@ pub(super) fn add<'a, M: VertexMachine<'a>>(
             let [a, b, c] = local.map(|vertex| outcodes[vertex]);
             let corners = local.map(|vertex| (first_vertex + vertex) as u32);
             let provoking = [0, 2].map(|corner| chunk.vertices[corners[corner] as usize].row);
-            let triangle = Triangle { corners, provoking, draw: piece.draw };
+            let triangle =
+                Triangle { corners, provoking, draw: piece.draw, pixels: Default::default() };
             if a | b | c == 0 {
                 bin(chunk, context, triangle);
             } else if (a | b | c) & Clipper::UNDEFINED != 0 {
@@ -89,13 +91,19 @@ fn bin(chunk: &mut Chunk, context: &Context, triangle: Triangle) {
     } else {
         culled
     };
-    let Some([columns, rows]) = setup.pixels(context).filter(|_| !invisible) else { return };
+    if invisible {
+        return;
+    }
+    let Some([columns, rows]) = setup.pixels(context) else { return };
     let across = context.target.size.width.div_ceil(TILE as u32);
     let tiles = |[first, last]: [i32; 2]| (first / TILE) as u32..=(last / TILE) as u32;
     for row in tiles(rows) {
         chunk.bins.extend(
-            tiles(columns).map(|column| (row * across + column, chunk.triangles.len() as u32)),
+            tiles(columns).map(|column| {
+                u64::from(row * across + column) << 32 | chunk.triangles.len() as u64
+            }),
         );
     }
-    chunk.triangles.push(triangle);
+    let pixels = [columns, rows].map(|ends| ends.map(|at| at as u16));
+    chunk.triangles.push(Triangle { pixels, ..triangle });
 }

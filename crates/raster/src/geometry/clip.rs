@@ -13,11 +13,9 @@ const PLANES: usize = 6;
 
 pub struct Clipper<'a> {
     pub linked: &'a Linked,
-    /// Whether rows have radii.
-    pub bounded: bool,
     pub size: Size,
-    /// How far, in pixels, a driver may move any vertex.
-    pub slack: f32,
+    /// How far, in pixels, a driver may move any vertex. With it, rows have radii.
+    pub slack: Option<f32>,
 }
 
 impl Clipper<'_> {
@@ -30,13 +28,13 @@ impl Clipper<'_> {
 
     /// The length of a row.
     pub fn stride(&self) -> usize {
-        self.values() << u8::from(self.bounded)
+        self.values() << u8::from(self.slack.is_some())
     }
 
     #[inline]
     fn position(&self, row: &[f32]) -> [[f64; 4]; 2] {
         let four = |start: usize| std::array::from_fn(|axis| f64::from(row[start + axis]));
-        [four(0), if self.bounded { four(self.values()) } else { [0.0; 4] }]
+        [four(0), if self.slack.is_some() { four(self.values()) } else { [0.0; 4] }]
     }
 
     /// How far inside each plane a vertex is. The depth planes give way by the vertex's error, so
@@ -83,8 +81,8 @@ impl Clipper<'_> {
             row: start as u32,
             ..Vertex::default()
         };
-        if self.bounded {
-            vertex.slack = self.slack + (error(0, x) * half[0]).max(error(1, y) * half[1]) as f32;
+        if let Some(slack) = self.slack {
+            vertex.slack = slack + (error(0, x) * half[0]).max(error(1, y) * half[1]) as f32;
             vertex.depth_slack = error(2, z) as f32;
         }
         vertex

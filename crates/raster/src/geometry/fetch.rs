@@ -5,7 +5,7 @@ use proofmark_scene::{BufferUsage, Draw, StepMode, VertexFormat};
 use super::Piece;
 use crate::context::Context;
 use crate::program::Input;
-use crate::simd::{LANES, Lanes, truth};
+use crate::simd::LANES;
 
 /// The vertices that one instance of a piece needs.
 pub struct Vertices {
@@ -45,20 +45,34 @@ impl Vertices {
 }
 
 /// The vertices of one batch.
-pub struct Batch {
-    pub count: usize,
-    pub vertex: [u32; LANES],
-    pub instance: [u32; LANES],
+#[derive(Default)]
+pub struct Invocations {
+    /// Each one's vertex index and instance index.
+    pub ids: Vec<[u32; 2]>,
+    values: Vec<f32>,
 }
 
-impl Batch {
-    pub fn input(&self, context: &Context, draw: &Draw, input: Input) -> Lanes {
-        let (location, component) = match input {
-            Input::Location { location, component, .. } => (location, component as usize),
-            Input::VertexIndex => return Lanes(self.vertex.map(f32::from_bits)),
-            Input::InstanceIndex => return Lanes(self.instance.map(f32::from_bits)),
-            _ => return Lanes::from_fn(|lane| truth(lane < self.count)),
-        };
+impl Invocations {
+    /// An input of each, padded with zeros to whole vectors.
+    pub fn input(&mut self, context: &Context, draw: &Draw, input: Input) -> &[f32] {
+        self.values.clear();
+        match input {
+            Input::Location { location, component, .. } => {
+                self.attribute(context, draw, location, component as usize);
+            }
+            Input::VertexIndex => self.fill(|[vertex, _]| f32::from_bits(vertex)),
+            Input::InstanceIndex => self.fill(|[_, instance]| f32::from_bits(instance)),
+            _ => self.fill(|_| f32::from_bits(!0)),
+        }
+        self.values.resize(self.ids.len().next_multiple_of(LANES), 0.0);
+        &self.values
+    }
+
+    fn fill(&mut self, value: impl Fn([u32; 2]) -> f32) {
+        self.values.extend(self.ids.iter().map(|&ids| value(ids)));
+    }
+
+    fn attribute(&mut self, context: &Context, draw: &Draw, location: u32, component: usize) {
         let mut buffers = context.pipeline(draw).vertex_buffers.iter().zip(draw.vertex_buffers);
         let found = buffers.find_map(|(layout, buffer)| {
             let attribute =
@@ -66,22 +80,20 @@ impl Batch {
             Some((layout, attribute, context.buffer(buffer?)))
         });
         let (layout, attribute, bytes) = found.expect("a valid draw feeds every input");
-        if component >= attribute.format.components() as usize {
-            let one =
-                if attribute.format == VertexFormat::Uint32 { f32::from_bits(1) } else { 1.0 };
-            return Lanes::splat(if component == 3 { one } else { 0.0 });
+        let words = bytes[attribute.offset as usize..].as_chunks::<4>().0;
+        let first = |[vertex, instance]: [u32; 2]| {
+            let element = if layout.step == StepMode::Vertex { vertex } else { instance };
+            element as usize * (layout.stride as usize / 4)
+        };
+        match attribute.format {
+            format if component >= format.components() as usize => {
+                let one = if format == VertexFormat::Uint32 { f32::from_bits(1) } else { 1.0 };
+                self.fill(|_| if component == 3 { one } else { 0.0 });
+            }
+            VertexFormat::Unorm8x4 => {
+                self.fill(|ids| f32::from(words[first(ids)][component]) / 255.0)
+            }
+            _ => self.fill(|ids| f32::from_ne_bytes(words[first(ids) + component])),
         }
-        let elements = if layout.step == StepMode::Vertex { &self.vertex } else { &self.instance };
-        let (words, stride) =
-            (bytes[attribute.offset as usize..].as_chunks::<4>().0, layout.stride as usize / 4);
-        let mut values = Lanes::default();
-        for (value, &element) in values.iter_mut().zip(&elements[..self.count]) {
-            let first = element as usize * stride;
-            *value = match attribute.format {
-                VertexFormat::Unorm8x4 => f32::from(words[first][component]) / 255.0,
-                _ => f32::from_ne_bytes(words[first + component]),
-            };
-        }
-        values
     }
 }

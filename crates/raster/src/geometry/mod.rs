@@ -4,34 +4,38 @@
 //! parallel. A tile then visits the chunks in order, so it sees its triangles in drawing order.
 
 mod assemble;
+mod batch;
 mod clip;
 mod coverage;
 mod fetch;
-mod quads;
 mod setup;
+mod tile;
 
 use std::ops::Range;
 
-pub use coverage::{BLOCK, BLOCKS, Coverage, TILE, Tile};
-use proofmark_scene::Draw;
-pub use quads::Quads;
+pub use batch::{Batch, Quad, Shader};
+pub use coverage::Coverage;
+use proofmark_scene::{Draw, FrontFace};
 use rayon::prelude::*;
 pub use setup::{Plane, SUBPIXELS, Setup};
+pub use tile::*;
 
 use crate::context::{Context, PerPipeline};
 use crate::program::{EndlessLoop, Reg};
-use crate::simd::Lanes;
 
-const CHUNK_TRIANGLES: u32 = 2048;
+/// A pass is cut into about this many chunks, each of a number of triangles in this range.
+const CHUNKS: u64 = 48;
+const CHUNK_TRIANGLES: [u64; 2] = [256, 4096];
 
-/// Runs vertex programs.
-pub trait VertexMachine<'a> {
-    /// Whether each row of results is followed by as many radii of error.
-    const BOUNDED: bool;
+/// Runs a vertex program.
+pub trait VertexMachine {
+    /// The most vertices in a batch: a multiple of the lanes in a vector.
+    fn batch_size(&self) -> usize;
 
     fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop>;
 
-    fn set(&mut self, register: Reg, values: &Lanes);
+    /// Sets an input to whole vectors of values.
+    fn set(&mut self, register: Reg, values: &[f32]);
 
     /// Runs one batch and writes a row for each of its `count` vertices.
     fn shade_vertices(&mut self, count: usize, rows: &mut [f32]) -> Result<(), EndlessLoop>;
@@ -59,6 +63,45 @@ pub struct Triangle {
     /// The rows of the first and the last vertex before clipping, for flat values.
     pub provoking: [u32; 2],
     pub draw: u32,
+    /// The first and last column, and the first and last row, that may have a covered sample.
+    pixels: [[u16; 2]; 2],
+}
+
+/// A triangle with all that scanning and shading it need.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub chunk: &'a Chunk,
+    pub triangle: &'a Triangle,
+    pub corners: [&'a Vertex; 3],
+    pub setup: Setup,
+    pub draw: &'a Draw,
+}
+
+/// Where to find a triangle.
+pub type TriangleRef<'a> = (&'a Chunk, &'a Triangle);
+
+impl<'a> Placed<'a> {
+    #[inline(always)]
+    pub fn new(context: &Context<'a>, (chunk, triangle): TriangleRef<'a>) -> Self {
+        let (corners, draw) =
+            (chunk.corners(triangle), &context.pass.draws[triangle.draw as usize]);
+        Self { chunk, triangle, corners, setup: Setup::new(corners), draw }
+    }
+
+    /// The first and last column, and the first and last row, that may have a covered sample.
+    #[inline(always)]
+    pub fn pixels(&self) -> [[i32; 2]; 2] {
+        self.triangle.pixels.map(|ends| ends.map(i32::from))
+    }
+
+    #[inline(always)]
+    pub fn depth(&self) -> Plane {
+        self.setup.plane(self.corners.map(|corner| corner.depth))
+    }
+
+    pub fn is_front(&self, context: &Context) -> bool {
+        self.setup.clockwise == (context.pipeline(self.draw).front_face == FrontFace::Cw)
+    }
 }
 
 /// Consecutive triangles of a pass.
@@ -70,11 +113,12 @@ pub struct Chunk {
     triangles: Vec<Triangle>,
     /// A draw with a vertex that could be anywhere.
     pub unplaced: Option<u32>,
-    /// Pairs of a tile and a triangle that may touch it, sorted.
-    bins: Vec<(u32, u32)>,
+    /// A tile in the high half and a triangle that may touch it in the low half, sorted.
+    bins: Vec<u64>,
 }
 
 impl Chunk {
+    #[inline(always)]
     pub fn corners(&self, triangle: &Triangle) -> [&Vertex; 3] {
         let [a, b, c] = triangle.corners;
         [&self.vertices[a as usize], &self.vertices[b as usize], &self.vertices[c as usize]]
@@ -96,23 +140,19 @@ struct Piece {
 }
 
 impl Geometry {
-    /// `slack` is how far, in pixels, a driver may move any vertex.
-    pub fn new<'a, M: VertexMachine<'a>>(
-        context: &'a Context<'a>,
-        slack: f32,
-        machine: impl Fn(&Draw) -> M + Sync,
+    /// `slack` is how far, in pixels, a driver may move any vertex. With it, each row of results is
+    /// followed by as many radii of error.
+    pub fn new<'a>(
+        context: &Context,
+        slack: Option<f32>,
+        machine: &(dyn Fn(&Draw) -> Box<dyn VertexMachine + 'a> + Sync),
     ) -> Result<Self, EndlessLoop> {
-        let build = |machines: &mut PerPipeline<M>, pieces: Vec<Piece>| {
+        let build = |machines: &mut PerPipeline<_>, pieces: Vec<Piece>| {
             let mut chunk = Chunk::default();
             for piece in &pieces {
                 let draw = &context.pass.draws[piece.draw as usize];
-                assemble::add(
-                    &mut chunk,
-                    context,
-                    slack,
-                    piece,
-                    machines.get(draw, || machine(draw)),
-                )?;
+                let machine = machines.get(draw, || machine(draw));
+                assemble::add(&mut chunk, context, slack, piece, Box::as_mut(machine))?;
             }
             chunk.bins.sort_unstable();
             Ok(chunk)
@@ -123,12 +163,18 @@ impl Geometry {
     }
 
     /// The triangles that may touch `tile`, in drawing order.
-    pub fn within(&self, tile: &Tile) -> impl DoubleEndedIterator<Item = (&Chunk, &Triangle)> {
-        let index = tile.index;
-        self.0.iter().flat_map(move |chunk| {
+    pub fn within(
+        &self,
+        tile: &Tile,
+    ) -> impl DoubleEndedIterator<Item = TriangleRef<'_>> + use<'_> {
+        let [first, next] = [tile.index, tile.index + 1].map(|tile| u64::from(tile) << 32);
+        let may_touch = move |chunk: &&Chunk| matches!((chunk.bins.first(), chunk.bins.last()), (Some(&a), Some(&b)) if a < next && b >= first);
+        self.0.iter().filter(may_touch).flat_map(move |chunk| {
             let [start, end] =
-                [index, index + 1].map(|tile| chunk.bins.partition_point(|bin| bin.0 < tile));
-            chunk.bins[start..end].iter().map(move |bin| (chunk, &chunk.triangles[bin.1 as usize]))
+                [first, next].map(|key| chunk.bins.partition_point(|&bin| bin < key));
+            chunk.bins[start..end]
+                .iter()
+                .map(move |&bin| (chunk, &chunk.triangles[bin as u32 as usize]))
         })
     }
 }
@@ -136,16 +182,21 @@ impl Geometry {
 fn cut(draws: &[Draw]) -> Vec<Vec<Piece>> {
     let steps = |range: &Range<u32>, step: u32| {
         let end = range.end;
-        range.clone().step_by(step as usize).map(move |start| start..end.min(start + step))
+        range
+            .clone()
+            .step_by(step as usize)
+            .map(move |start| start..end.min(start.saturating_add(step)))
     };
+    let total: u64 = draws.iter().map(Draw::triangles).sum();
+    let size = (total / CHUNKS).clamp(CHUNK_TRIANGLES[0], CHUNK_TRIANGLES[1]) as u32;
     let (mut chunks, mut pieces, mut weight) = (Vec::new(), Vec::new(), 0);
     for (index, draw) in (0..).zip(draws).filter(|(_, draw)| draw.triangles() > 0) {
-        let together = (3 * CHUNK_TRIANGLES / draw.elements.len() as u32).max(1);
+        let together = (3 * size / draw.elements.len() as u32).max(1);
         for instances in steps(&draw.instances, together) {
-            for elements in steps(&draw.elements, 3 * CHUNK_TRIANGLES) {
+            for elements in steps(&draw.elements, 3 * size) {
                 weight += elements.len() / 3 * instances.len();
                 pieces.push(Piece { draw: index, elements, instances: instances.clone() });
-                if weight >= CHUNK_TRIANGLES as usize {
+                if weight >= size as usize {
                     chunks.push(std::mem::take(&mut pieces));
                     weight = 0;
                 }

@@ -2,6 +2,7 @@
 
 use super::Vertex;
 use crate::context::Context;
+use crate::simd::*;
 
 /// Vertices are snapped to this many positions per pixel.
 pub const SUBPIXELS: i32 = 256;
@@ -46,8 +47,14 @@ pub struct Plane {
 
 impl Plane {
     #[inline(always)]
-    pub fn at(&self, x: f32, y: f32) -> f32 {
-        self.value + (self.slope[0] * (x - self.origin[0]) + self.slope[1] * (y - self.origin[1]))
+    pub fn at<S: Simd>(&self, [x, y]: [Floats<S>; 2]) -> Floats<S> {
+        fma(x - self.origin[0], self.slope[0], (y - self.origin[1]) * self.slope[1]) + self.value
+    }
+
+    /// [`Plane::at`] for one point.
+    pub fn at_point(&self, [x, y]: [f32; 2]) -> f32 {
+        (x - self.origin[0]).mul_add(self.slope[0], (y - self.origin[1]) * self.slope[1])
+            + self.value
     }
 
     /// The most that it changes over a step of one pixel on each axis.
@@ -58,6 +65,7 @@ impl Plane {
 }
 
 /// A triangle, ready to be scanned.
+#[derive(Clone, Copy)]
 pub struct Setup {
     /// Edge `i` is opposite corner `i`, and runs from corner `i + 1` to corner `i + 2`.
     pub edges: [Edge; 3],

@@ -1,151 +1,177 @@
 //! Runs a program on plain values.
 
+use std::cell::Cell;
+
 use proofmark_scene::Draw;
 
-use super::sampler;
+use super::{VECTORS, sampler};
 use crate::context::{Bindings, Context};
 use crate::geometry::VertexMachine;
-use crate::program::{Action, EndlessLoop, Instruction, Machine, Program, Reg, UNUSED, ZERO};
-use crate::simd::{Lanes, each, vectorized};
+use crate::program::{Action, EndlessLoop, Instruction, Machine, Program, Reg, UNUSED};
+use crate::simd::*;
 
-pub struct Nominal<'a> {
+/// Cells, because an instruction reads some registers while it writes another.
+pub type Register<S> = [Cell<Floats<S>>; VECTORS];
+
+pub struct Nominal<'a, S: Simd> {
+    pub simd: S,
     context: &'a Context<'a>,
     pub program: &'a Program,
-    pub registers: Vec<Lanes>,
+    registers: Vec<Register<S>>,
     pub bindings: Bindings<'a>,
 }
 
-impl<'a> Nominal<'a> {
-    pub fn new(context: &'a Context<'a>, program: &'a Program) -> Self {
-        let mut registers = vec![Lanes::default(); program.registers];
+impl<'a, S: Simd> Nominal<'a, S> {
+    pub fn new(simd: S, context: &'a Context<'a>, program: &'a Program) -> Self {
+        let filled = |value| std::array::from_fn(|_| Cell::new(floats(simd, value)));
+        let mut registers = vec![filled(0.0); program.registers];
         for &(register, value) in &program.constants {
-            registers[register as usize] = Lanes::splat(value);
+            registers[register as usize] = filled(value);
         }
-        Self { context, program, registers, bindings: Bindings::default() }
+        Self { simd, context, program, registers, bindings: Bindings::default() }
     }
 
     #[inline(always)]
-    pub fn get(&self, register: Reg) -> &Lanes {
+    pub fn get(&self, register: Reg) -> &Register<S> {
         &self.registers[register as usize]
     }
 
+    /// Runs `code` on the first `vectors` of each register.
+    #[simd]
     #[inline(never)]
-    pub fn run(&mut self, code: &[Instruction]) -> Result<(), EndlessLoop> {
-        vectorized!(self.context.simd, self.interpret(code))
+    pub fn run(&self, simd: S, code: &[Instruction], vectors: usize) -> Result<(), EndlessLoop> {
+        let Self { registers, bindings, .. } = self;
+        Running { simd, registers, bindings, vectors: vectors.min(VECTORS) }.interpret(code)
+    }
+}
+
+struct Running<'r, S: Simd> {
+    simd: S,
+    registers: &'r [Register<S>],
+    bindings: &'r Bindings<'r>,
+    vectors: usize,
+}
+
+impl<'r, S: Simd> Running<'r, S> {
+    #[inline(always)]
+    fn get(&self, register: Reg) -> &'r [Cell<Floats<S>>] {
+        &self.registers[register as usize][..self.vectors]
     }
 
-    /// Sets each result that is used to `value(result, lane)`.
-    fn set_results(&mut self, results: [Reg; 4], value: impl Fn(usize, usize) -> f32) {
-        for (index, register) in
-            results.into_iter().enumerate().filter(|&(_, register)| register != UNUSED)
-        {
-            self.registers[register as usize] = Lanes::from_fn(|lane| value(index, lane));
+    /// Sets one vector of each result that is used.
+    #[inline(always)]
+    fn set_results(&self, results: [Reg; 4], vector: usize, values: &[Floats<S>]) {
+        for (register, &value) in results.into_iter().zip(values) {
+            if register != UNUSED {
+                self.get(register)[vector].set(value);
+            }
         }
     }
 
+    #[simd]
     #[inline(never)]
-    fn read_texture(&mut self, &Instruction { action, operands, results, .. }: &Instruction) {
+    fn read_resource(&self, simd: S, instruction: &Instruction) {
+        let &Instruction { action, operands, results, .. } = instruction;
         let [a, b, c, d] = operands.map(|register| self.get(register));
-        match action {
-            Action::Sample { texture } => {
-                let (texels, sampler) = self.bindings.textures[texture as usize];
-                let mut color = [Lanes::default(); 4];
-                let wanted = results.map(|register| register != UNUSED);
-                vectorized!(
-                    self.context.simd,
-                    sampler::sample(texels, sampler, [a, b, c, d], wanted, &mut color)
-                );
-                for (register, channel) in
-                    results.into_iter().zip(&color).filter(|&(r, _)| r != UNUSED)
-                {
-                    self.registers[register as usize] = *channel;
+        for vector in 0..self.vectors {
+            let [a, b, c, d] = [a[vector].get(), b[vector].get(), c[vector].get(), d[vector].get()];
+            match action {
+                Action::Uniform { buffer, offset } => {
+                    self.set_results(results, vector, &[self.bindings.uniform(buffer, offset, a)]);
                 }
+                Action::Sample { texture } => {
+                    let (texels, sampler) = self.bindings.textures[texture as usize];
+                    let wanted = results.map(|register| register != UNUSED);
+                    self.set_results(
+                        results,
+                        vector,
+                        &sampler::sample(texels, sampler, [a, b, c, d], wanted),
+                    );
+                }
+                Action::Fetch { texture } => {
+                    let texels = self.bindings.textures[texture as usize].0;
+                    self.set_results(
+                        results,
+                        vector,
+                        &texels.fetch(simd, &texels.planes[0], [a, b, c]).0,
+                    );
+                }
+                Action::TextureSize { texture } => {
+                    let texels = self.bindings.textures[texture as usize].0;
+                    self.set_results(results, vector, &texels.dimensions(a));
+                }
+                _ => unreachable!("it reads no resource"),
             }
-            Action::Fetch { texture } => {
-                let texels = self.bindings.textures[texture as usize].0;
-                let fetch = |lane: usize| {
-                    texels.fetch(a[lane].to_bits(), b[lane].to_bits(), c[lane].to_bits())
-                };
-                let colors = Lanes::from_fn(|lane| fetch(lane).unwrap_or_default());
-                self.set_results(results, |channel, lane| colors[lane][channel]);
-            }
-            Action::TextureSize { texture } => {
-                let (texels, levels) = (self.bindings.textures[texture as usize].0, *a);
-                self.set_results(results, |index, lane| {
-                    f32::from_bits(texels.dimensions(levels[lane].to_bits())[index])
-                });
-            }
-            _ => unreachable!("not a texture instruction"),
         }
     }
 }
 
-impl Machine for Nominal<'_> {
+impl<S: Simd> Machine for Running<'_, S> {
     #[inline(always)]
     fn any(&self, mask: Reg) -> bool {
-        self.get(mask).any()
+        let mut any = Uints::splat(self.simd, 0);
+        for vector in self.get(mask) {
+            any |= vector.get().to_bits();
+        }
+        is_true(any.bitcast()).any_true()
     }
 
     #[inline(always)]
     fn execute(&mut self, instruction: &Instruction) {
-        let (operands, result) = (&instruction.operands, instruction.results[0] as usize);
-        let first = self.get(operands[0]);
-        match instruction.action {
-            Action::Op(op) => op.apply(
-                &mut self.registers.as_mut_slice(),
-                #[inline(always)]
-                |registers, index| &registers[operands[index] as usize],
-                #[inline(always)]
-                |registers, values| registers[result] = Lanes(values),
-            ),
-            Action::Carry => self.registers[result] = *first,
-            Action::Uniform { buffer, offset } if operands[0] == ZERO => {
-                self.registers[result] = Lanes::splat(self.bindings.uniform(buffer, offset, 0.0));
+        let Instruction { action, operands, results, .. } = instruction;
+        let first = || self.get(operands[0]).iter().zip(self.get(results[0]));
+        match *action {
+            Action::Op(op) => {
+                op.apply(self.simd, |index| self.get(operands[index]), self.get(results[0]))
             }
-            Action::Uniform { buffer, offset } => {
-                self.registers[result] =
-                    Lanes(each!(|lane| self.bindings.uniform(buffer, offset, first[lane])));
+            Action::Carry => {
+                for (value, result) in first() {
+                    result.set(value.get());
+                }
             }
             Action::Derivative { vertical, .. } => {
-                let mut slopes = Lanes::default();
-                for (slopes, &[a, b, c, d]) in
-                    slopes.as_chunks_mut().0.iter_mut().zip(first.as_chunks().0)
-                {
-                    let (to, from) = if vertical {
-                        ([c, d, c, d], [a, b, a, b])
-                    } else {
-                        ([b, b, d, d], [a, a, c, c])
-                    };
-                    *slopes = [to[0] - from[0], to[1] - from[1], to[2] - from[2], to[3] - from[3]];
+                let (to, from) = if vertical {
+                    ([2, 3, 2, 3], [0, 1, 0, 1])
+                } else {
+                    ([1, 1, 3, 3], [0, 0, 2, 2])
+                };
+                for (value, result) in first() {
+                    result.set(within_quads(value.get(), to) - within_quads(value.get(), from));
                 }
-                self.registers[result] = slopes;
             }
-            _ => self.read_texture(instruction),
+            _ => self.read_resource(self.simd, instruction),
         }
     }
 }
 
-impl<'a> VertexMachine<'a> for Nominal<'a> {
-    const BOUNDED: bool = false;
+impl<S: Simd> VertexMachine for Nominal<'_, S> {
+    fn batch_size(&self) -> usize {
+        VECTORS * LANES
+    }
 
     fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
         if self.bindings.suit(self.program, draw) {
             return Ok(());
         }
         self.bindings.bind(self.context, self.program, draw);
-        self.run(&self.program.prologue)
+        self.run(self.simd, &self.program.prologue, VECTORS)
     }
 
-    fn set(&mut self, register: Reg, values: &Lanes) {
-        self.registers[register as usize] = *values;
+    fn set(&mut self, register: Reg, values: &[f32]) {
+        for (vector, &values) in self.get(register).iter().zip(values.as_chunks::<LANES>().0) {
+            vector.set(values.simd_into(self.simd));
+        }
     }
 
-    fn shade_vertices(&mut self, _: usize, rows: &mut [f32]) -> Result<(), EndlessLoop> {
-        self.run(&self.program.body)?;
+    fn shade_vertices(&mut self, count: usize, rows: &mut [f32]) -> Result<(), EndlessLoop> {
+        self.run(self.simd, &self.program.body, count.div_ceil(LANES))?;
         let stride = self.program.outputs.len();
-        for (index, &output) in self.program.outputs.iter().enumerate() {
-            for (row, &value) in rows.chunks_exact_mut(stride).zip(self.get(output).iter()) {
-                row[index] = value;
+        for (vector, rows) in rows.chunks_mut(stride * LANES).enumerate() {
+            for (index, &output) in self.program.outputs.iter().enumerate() {
+                let values = self.get(output)[vector].get();
+                for (slot, &value) in rows[index..].iter_mut().step_by(stride).zip(values.iter()) {
+                    *slot = value;
+                }
             }
         }
         Ok(())

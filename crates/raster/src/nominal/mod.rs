@@ -1,25 +1,36 @@
 //! The nominal image: one correct rendering, the same on any number of threads and any processor.
 
+mod canvas;
 mod color;
 mod interpolate;
 mod machine;
+mod painter;
 mod sampler;
-mod tile;
 
+use machine::Nominal;
+use painter::{Order, Painter};
 use proofmark_scene::Image;
 use rayon::prelude::*;
 
 use crate::context::Context;
 use crate::geometry::{Geometry, Tile};
 use crate::program::EndlessLoop;
+use crate::simd::dispatch;
+
+/// Vectors that one instruction handles: enough to hide its decoding, few enough that a program's
+/// registers stay in the first cache.
+const VECTORS: usize = 8;
 
 /// Draws a pass into `image`, which has the target's size.
 pub fn render(context: &Context, image: &mut Image) -> Result<(), EndlessLoop> {
-    let geometry = Geometry::new(context, 0.0, |draw| {
-        machine::Nominal::new(context, &context.linked(draw).vertex)
-    })?;
-    Tile::split(image.size, &mut image.pixels).into_par_iter().try_for_each_init(
-        || tile::Painter::new(context),
-        |painter, (tile, mut rows)| painter.paint(&geometry, &tile, &mut rows),
-    )
+    let order = Order::of(context);
+    dispatch!(context.instruction_set, simd => {
+        let geometry = Geometry::new(context, None, &|draw| {
+            Box::new(Nominal::new(simd, context, &context.linked(draw).vertex))
+        })?;
+        Tile::split(image.size, &mut image.pixels).par_bridge().try_for_each_init(
+            || Painter::new(simd, context, order),
+            |painter, (tile, mut rows)| painter.paint(simd, &geometry, tile, &mut rows),
+        )
+    })
 }

@@ -1,116 +1,55 @@
-//! Filters a batch of texture lookups.
+//! Filters a vector of texture lookups.
 
-use proofmark_scene::{AddressMode, Filter, Sampler};
+use proofmark_scene::{Filter, Sampler};
 
-use crate::math::{clamp, nearest};
-use crate::simd::{LANES, Lanes, each};
+use crate::math::nearest;
+use crate::simd::*;
 use crate::texture::{Texels, wrap_coordinate};
 
-/// Adds the colour at `[u, v, layer, mip level]` to the `wanted` channels of `color`.
+/// The `wanted` channels of the colour at `[u, v, layer, mip level]`.
 #[inline(always)]
-pub fn sample(
+pub fn sample<S: Simd>(
     texels: &Texels,
     sampler: Sampler,
-    at: [&Lanes; 4],
+    [u, v, layer, level]: [Floats<S>; 4],
     wanted: [bool; 4],
-    color: &mut [Lanes; 4],
-) {
-    let [u, v, layer, level] = at;
-    let (u, v) = (wrapped(texels.address[0], u), wrapped(texels.address[1], v));
-    let mut level = Lanes(each!(|lane| clamp(level[lane], 0.0, (texels.levels - 1) as f32)));
+) -> [Floats<S>; 4] {
+    let (u, v) = (wrap_coordinate(texels.address[0], u), wrap_coordinate(texels.address[1], v));
+    let mut level = clamp(level, 0.0, (texels.levels - 1) as f32);
     if sampler.mip_filter == Filter::Nearest {
-        level = Lanes(each!(|lane| (level[lane] - 0.5).ceil()));
+        level = (level - 0.5).ceil();
     }
-    let mut whole = Lanes(each!(|lane| nearest(level[lane].floor()) as u32));
-    let upper = Lanes(each!(|lane| level[lane] - whole[lane] as i32 as f32));
-    let mut weight = Lanes(each!(|lane| (1.0 - upper[lane]) * (1.0 / 255.0)));
-    for second in [false, true] {
-        if second {
-            if upper.iter().fold(true, |none, &weight| none & (weight == 0.0)) {
-                break;
+    let (whole, upper) = (nearest(level.floor()).cast_unsigned(), level - level.floor());
+    let (plane, mut color) = (&texels.planes[0][..], [floats(u.simd, 0.0); 4]);
+    for step in 0..1 + u32::from(upper.simd_gt(0.0).any_true()) {
+        let level = texels.level(layer.to_bits(), whole + step);
+        let [width, height] = level.sides;
+        // The first level replaces nothing, and the second takes its share from the first.
+        let share = if step == 0 { floats(u.simd, 1.0) } else { upper };
+        if sampler.filter == Filter::Nearest {
+            let at =
+                [min((u * width).floor(), width - 1.0), min((v * height).floor(), height - 1.0)];
+            let texel = level.texel(plane, at);
+            for channel in 0..4 {
+                if wanted[channel] {
+                    color[channel] = mix(color[channel], texels.linear(texel, channel), share);
+                }
             }
-            whole = Lanes(each!(|lane| (whole[lane] + 1).min(texels.levels - 1)));
-            weight = Lanes(each!(|lane| upper[lane] * (1.0 / 255.0)));
+            continue;
         }
-        let footprint = Footprint::gather(texels, sampler.filter, [&u, &v, layer], &whole);
-        for channel in (0..4).filter(|&channel| wanted[channel]) {
-            if texels.srgb {
-                footprint.add(&mut color[channel], &weight, |texel| texels.decode(texel, channel));
-            } else {
-                footprint.add(&mut color[channel], &weight, |texel| {
-                    (texel >> (8 * channel) & 255) as i32 as f32
-                });
+        let (x, y) = (fma(u, width, -0.5), fma(v, height, -0.5));
+        let [a, b, c, d] = level.cell(plane, [x.floor(), y.floor()]);
+        let (right, down) = (x - x.floor(), y - y.floor());
+        for channel in 0..4 {
+            if wanted[channel] {
+                let top = mix(texels.linear(a, channel), texels.linear(b, channel), right);
+                let bottom = mix(texels.linear(c, channel), texels.linear(d, channel), right);
+                color[channel] = mix(color[channel], mix(top, bottom, down), share);
             }
         }
     }
-}
-
-#[inline(always)]
-fn wrapped(mode: AddressMode, u: &Lanes) -> Lanes {
-    Lanes(match mode {
-        AddressMode::ClampToEdge => {
-            each!(|lane| wrap_coordinate(AddressMode::ClampToEdge, u[lane]))
-        }
-        AddressMode::Repeat => each!(|lane| wrap_coordinate(AddressMode::Repeat, u[lane])),
-        AddressMode::MirrorRepeat => {
-            each!(|lane| wrap_coordinate(AddressMode::MirrorRepeat, u[lane]))
-        }
-    })
-}
-
-/// Each lane's four texels in one level, and how far it lies to the right and down among them.
-struct Footprint {
-    top: Lanes<[u32; 2]>,
-    bottom: Lanes<[u32; 2]>,
-    right: Lanes,
-    down: Lanes,
-}
-
-impl Footprint {
-    #[inline(always)]
-    fn gather(
-        texels: &Texels,
-        filter: Filter,
-        [u, v, layer]: [&Lanes; 3],
-        level: &Lanes<u32>,
-    ) -> Self {
-        let in_texels = |u: f32, side: i32| match filter {
-            Filter::Linear => u * side as f32 - 0.5,
-            Filter::Nearest => clamp((u * side as f32).floor(), 0.0, (side - 1) as f32),
-        };
-        let (mut right, mut down) = (Lanes::default(), Lanes::default());
-        let (mut tops, mut bottoms) = ([0; LANES], [0; LANES]);
-        for lane in 0..LANES {
-            let [width, height] = texels.sides(level[lane]);
-            let (x, y) = (in_texels(u[lane], width), in_texels(v[lane], height));
-            (right[lane], down[lane]) = (x - x.floor(), y - y.floor());
-            tops[lane] = texels.position(
-                layer[lane].to_bits(),
-                level[lane],
-                nearest(x.floor()),
-                nearest(y.floor()),
-            );
-            bottoms[lane] = tops[lane] + width as u32 + 2;
-        }
-        let pair = |position: u32| {
-            let pair = &texels.data[position as usize..position as usize + 2];
-            [pair[0], pair[1]]
-        };
-        Self {
-            top: Lanes(each!(|lane| pair(tops[lane]))),
-            bottom: Lanes(each!(|lane| pair(bottoms[lane]))),
-            right,
-            down,
-        }
+    for channel in 0..4 {
+        color[channel] *= 1.0 / texels.largest(channel);
     }
-
-    #[inline(always)]
-    fn add(&self, sum: &mut Lanes, weight: &Lanes, decode: impl Fn(u32) -> f32) {
-        let mix = |from: f32, to: f32, along: f32| from + (to - from) * along;
-        *sum = Lanes(each!(|lane| {
-            let row = |[left, right]: [u32; 2]| mix(decode(left), decode(right), self.right[lane]);
-            sum[lane]
-                + weight[lane] * mix(row(self.top[lane]), row(self.bottom[lane]), self.down[lane])
-        }));
-    }
+    color
 }

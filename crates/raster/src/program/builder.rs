@@ -14,6 +14,8 @@ struct Facts {
     uniform: bool,
     /// Depends on an operation that [`Op::decides`].
     decided: bool,
+    /// The factors, if it is a product that differs between lanes.
+    factors: Option<[Reg; 2]>,
 }
 
 type Key = (Action, [Reg; 4], Reg);
@@ -78,7 +80,7 @@ impl Builder {
         if let Some(&value) = self.constants.get(&bits) {
             return value;
         }
-        let value = self.value(Facts { constant: Some(bits), uniform: true, decided: false });
+        let value = self.value(Facts { constant: Some(bits), uniform: true, ..Facts::default() });
         self.constants.insert(bits, value);
         self.program.constants.push((value, f32::from_bits(bits)));
         value
@@ -107,7 +109,32 @@ impl Builder {
         {
             return self.float(op.fold([a, b, c, d].map(f32::from_bits)));
         }
-        self.emit::<4, 1>(Action::Op(op), operands)[0]
+        if let Some(value) = self.fuse(op, operands[0], operands[1]) {
+            return value;
+        }
+        let [value] = self.emit(Action::Op(op), operands);
+        let facts = &mut self.facts[value as usize];
+        facts.factors = match op {
+            Op::Mul if !facts.uniform => Some([operands[0], operands[1]]),
+            Op::Square if !facts.uniform => Some([operands[0]; 2]),
+            _ => None,
+        };
+        value
+    }
+
+    /// A sum or a difference with a product in it, as one instruction per batch. A negation comes
+    /// free where its operand is uniform.
+    fn fuse(&mut self, op: Op, a: Reg, b: Reg) -> Option<Reg> {
+        let facts = |value: Reg| self.facts[value as usize];
+        let operands = match (op, facts(a).factors, facts(b).factors) {
+            (Op::Add, _, Some([x, y])) => [x, y, a],
+            (Op::Add, Some([x, y]), _) => [x, y, b],
+            (Op::Sub, Some([x, y]), _) if facts(b).uniform => [x, y, self.op(Op::Neg, [b])],
+            (Op::Sub, _, Some([x, y])) if facts(x).uniform => [self.op(Op::Neg, [x]), y, a],
+            (Op::Sub, _, Some([x, y])) if facts(y).uniform => [x, self.op(Op::Neg, [y]), a],
+            _ => return None,
+        };
+        Some(self.op(Op::MulAdd, operands))
     }
 
     /// `op` on a value and a float constant.
@@ -175,7 +202,7 @@ impl Builder {
             let uniform = !decides && of.iter().all(|facts| facts.uniform);
             let decided = decides || of.iter().any(|facts| facts.decided);
             let mut results = [UNUSED; 4];
-            results[..M].fill_with(|| self.value(Facts { constant: None, uniform, decided }));
+            results[..M].fill_with(|| self.value(Facts { uniform, decided, ..Facts::default() }));
             let instruction = Instruction { action, operands, mask, results, line: self.line };
             if uniform {
                 self.program.prologue.push(instruction);

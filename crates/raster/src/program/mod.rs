@@ -124,6 +124,21 @@ pub struct Program {
     pub textures: Vec<(Slot, Option<Slot>)>,
 }
 
+impl Program {
+    /// Whether a fragment's depth test must wait until it has been shaded.
+    pub fn affects_visibility(&self) -> bool {
+        self.discarded.is_some() || self.depth.is_some()
+    }
+
+    /// The register of [`Input::Live`], if the program reads it.
+    pub fn live(&self) -> Option<Reg> {
+        self.inputs
+            .first()
+            .filter(|(input, _)| *input == Input::Live)
+            .map(|&(_, register)| register)
+    }
+}
+
 /// What a program is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -140,6 +155,8 @@ pub struct Linked {
     pub fragment: Program,
     /// For each vertex output after the position, its interpolation and its fragment register.
     pub varyings: Vec<(Interpolation, Reg)>,
+    /// The fragment program's inputs of position and facing.
+    pub built_ins: Vec<(Input, Reg)>,
 }
 
 impl Linked {
@@ -150,15 +167,17 @@ impl Linked {
     ) -> Result<Self, ShaderError> {
         let shader = resources.shader(pipeline.shader);
         let fragment = lower::fragment(shader, &pipeline.fragment_entry, purpose)?;
-        let (mut wanted, mut varyings) = (Vec::new(), Vec::new());
+        let (mut wanted, mut varyings, mut built_ins) = (Vec::new(), Vec::new(), Vec::new());
         for &(input, register) in &fragment.inputs {
             if let Input::Location { location, component, interpolation } = input {
                 wanted.push((location, component));
                 varyings.push((interpolation, register));
+            } else if input != Input::Live {
+                built_ins.push((input, register));
             }
         }
         let vertex = lower::vertex(shader, &pipeline.vertex_entry, purpose, &wanted)?;
-        Ok(Self { vertex, fragment, varyings })
+        Ok(Self { vertex, fragment, varyings, built_ins })
     }
 }
 

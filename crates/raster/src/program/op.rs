@@ -1,7 +1,9 @@
 //! The operations that all of WGSL's arithmetic is lowered to, and what each one means.
 
+use std::cell::Cell;
+
 use crate::math;
-use crate::simd::{each, is_true, truth};
+use crate::simd::*;
 
 /// A function of up to four 32-bit operands, lane by lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +12,8 @@ pub enum Op {
     Sub,
     Mul,
     Square,
+    /// `a * b + c`.
+    MulAdd,
     Div,
     Neg,
     Abs,
@@ -29,6 +33,10 @@ pub enum Op {
     Floor,
     Trunc,
     Round,
+    /// The whole number on either side of `a`, as the driver likes.
+    RoundEitherWay,
+    /// The exponent that `frexp` gives a positive `a`, as a float.
+    Exponent,
     Less,
     LessEqual,
     Equal,
@@ -80,7 +88,19 @@ impl Op {
     /// the envelope must know which lanes are executing.
     pub fn decides(self) -> bool {
         use Op::*;
-        matches!(self, Floor | Trunc | Round | Less | LessEqual | Equal | Pin | Require)
+        matches!(
+            self,
+            Floor
+                | Trunc
+                | Round
+                | RoundEitherWay
+                | Exponent
+                | Less
+                | LessEqual
+                | Equal
+                | Pin
+                | Require
+        )
     }
 
     /// Whether the result has no rounding error when the operands have none.
@@ -91,6 +111,7 @@ impl Op {
             Add | Sub
                 | Mul
                 | Square
+                | MulAdd
                 | Div
                 | Sqrt
                 | InverseSqrt
@@ -105,94 +126,109 @@ impl Op {
                 | FromUint
                 | InverseSine
                 | CubeLevel
+                | RoundEitherWay
                 | Require
         )
     }
 
-    /// Computes the operation on `operand(0..4)` and hands the result to `store`.
+    /// Computes the operation on the vectors of `operand(0..4)` into those of `results`.
     #[inline(always)]
-    pub fn apply<R, const N: usize>(
+    pub fn apply<'r, S: Simd>(
         self,
-        registers: &mut R,
-        operand: impl Fn(&R, usize) -> &[f32; N],
-        store: impl FnOnce(&mut R, [f32; N]),
+        simd: S,
+        operand: impl Fn(usize) -> &'r [Cell<Floats<S>>],
+        results: &[Cell<Floats<S>>],
     ) {
-        macro_rules! lanes {
-            ($from:expr, $into:expr, |$($name:ident),+| $value:expr) => {{
+        macro_rules! on {
+            ($type:ident |$($name:ident),+| $value:expr) => {{
                 let [$($name,)+ ..] = [0, 1, 2, 3];
-                $(let $name = operand(registers, $name);)+
-                let result = each!(|lane| {
-                    $(let $name = $from($name[lane]);)+
-                    $into($value)
-                });
-                store(registers, result)
+                $(let $name = &operand($name)[..results.len()];)+
+                for (index, result) in results.iter().enumerate() {
+                    $(let $name = $name[index].get().bitcast::<$type<S>>();)+
+                    result.set($value.bitcast());
+                }
             }};
         }
-        macro_rules! float {
-            ($($rest:tt)+) => { lanes!(f32::from, f32::from, $($rest)+) };
-        }
-        macro_rules! uint {
-            ($($rest:tt)+) => { lanes!(f32::to_bits, f32::from_bits, $($rest)+) };
-        }
         match self {
-            Self::Add => float!(|a, b| a + b),
-            Self::Sub => float!(|a, b| a - b),
-            Self::Mul => float!(|a, b| a * b),
-            Self::Square => float!(|a| a * a),
-            Self::Div => float!(|a, b| a / b),
-            Self::Neg => float!(|a| -a),
-            Self::Abs => float!(|a| a.abs()),
-            Self::Min => float!(|a, b| math::min(a, b)),
-            Self::Max => float!(|a, b| math::max(a, b)),
-            Self::Sqrt => float!(|a| a.sqrt()),
-            Self::InverseSqrt => float!(|a| 1.0 / a.sqrt()),
-            Self::Exp2 => float!(|a| math::exp2(a)),
-            Self::Log2 | Self::PowLog2 => float!(|a| math::log2(a)),
-            Self::Sin => float!(|a| math::sin(a)),
-            Self::Cos => float!(|a| math::cos(a)),
-            Self::Atan2 => float!(|a, b| math::atan2(a, b)),
+            Self::Add => on!(Floats | a, b | a + b),
+            Self::Sub => on!(Floats | a, b | a - b),
+            Self::Mul => on!(Floats | a, b | a * b),
+            Self::Square => on!(Floats | a | a * a),
+            Self::MulAdd => on!(Floats | a, b, c | fma(a, b, c)),
+            Self::Div => on!(Floats | a, b | a / b),
+            Self::Neg => on!(Floats | a | -a),
+            Self::Abs => on!(Floats | a | a.abs()),
+            Self::Min => on!(Floats | a, b | min(a, b)),
+            Self::Max => on!(Floats | a, b | max(a, b)),
+            Self::Sqrt => on!(Floats | a | a.sqrt()),
+            Self::InverseSqrt => on!(Floats | a | 1.0 / a.sqrt()),
+            Self::Exp2 => on!(Floats | a | math::exp2(a)),
+            Self::Log2 | Self::PowLog2 => on!(Floats | a | math::log2(a)),
+            Self::Sin => on!(Floats | a | math::sin(a)),
+            Self::Cos => on!(Floats | a | math::cos(a)),
+            Self::Atan2 => on!(Floats | a, b | math::atan2(a, b)),
             Self::MipLevel => {
-                float!(|a, b, c, d| 0.5 * math::log2(math::max(a * a + b * b, c * c + d * d)))
+                on!(Floats | a, b, c, d | 0.5 * math::log2(max(fma(a, a, b * b), fma(c, c, d * d))))
             }
-            Self::Floor => float!(|a| a.floor()),
-            Self::Trunc => float!(|a| a.trunc()),
-            Self::Round => float!(|a| a.round_ties_even()),
-            Self::Less => float!(|a, b| truth(a < b)),
-            Self::LessEqual => float!(|a, b| truth(a <= b)),
-            Self::Equal => float!(|a, b| truth(a == b)),
-            Self::Select => float!(|a, b, c| if is_true(a) { b } else { c }),
-            Self::FromSint => float!(|a| a.to_bits() as i32 as f32),
-            Self::FromUint => float!(|a| a.to_bits() as f32),
+            Self::Floor => on!(Floats | a | a.floor()),
+            Self::Trunc => on!(Floats | a | a.trunc()),
+            Self::Round | Self::RoundEitherWay => on!(Floats | a | a.round_ties_even()),
+            Self::Exponent => on!(Ints | a | math::to_float((a >> 23 & 255) - 126)),
+            Self::Less => on!(Floats | a, b | truth(a.simd_lt(b))),
+            Self::LessEqual => on!(Floats | a, b | truth(a.simd_le(b))),
+            Self::Equal => on!(Floats | a, b | truth(a.simd_eq(b))),
+            Self::Select => on!(Floats | a, b, c | pick(is_true(a), b, c)),
+            Self::FromSint => on!(Ints | a | a.to_float::<Floats<S>>()),
+            Self::FromUint => on!(Uints | a | a.to_float::<Floats<S>>()),
             // WGSL saturates at the last float that the integer type can hold.
-            Self::ToSint => float!(|a| f32::from_bits(math::min(a, 2_147_483_520.0) as i32 as u32)),
-            Self::ToUint => float!(|a| f32::from_bits(math::min(a, 4_294_967_040.0) as u32)),
-            Self::IntAdd => uint!(|a, b| a.wrapping_add(b)),
-            Self::IntSub => uint!(|a, b| a.wrapping_sub(b)),
-            Self::IntMul => uint!(|a, b| a.wrapping_mul(b)),
-            Self::SintDiv => uint!(|a, b| (a as i32).checked_div(b as i32).map_or(a, |q| q as u32)),
-            Self::UintDiv => uint!(|a, b| a.checked_div(b).unwrap_or(a)),
-            Self::IntEqual => uint!(|a, b| truth(a == b).to_bits()),
-            Self::SintLess => uint!(|a, b| truth((a as i32) < b as i32).to_bits()),
-            Self::UintLess => uint!(|a, b| truth(a < b).to_bits()),
-            Self::And => uint!(|a, b| a & b),
-            Self::Or => uint!(|a, b| a | b),
-            Self::Xor => uint!(|a, b| a ^ b),
-            Self::ShiftLeft => uint!(|a, b| a.wrapping_shl(b)),
-            Self::SintShiftRight => uint!(|a, b| (a as i32).wrapping_shr(b) as u32),
-            Self::UintShiftRight => uint!(|a, b| a.wrapping_shr(b)),
-            Self::LeadingZeros => uint!(|a| a.leading_zeros()),
-            Self::CountOnes => uint!(|a| a.count_ones()),
-            Self::ReverseBits => uint!(|a| a.reverse_bits()),
+            Self::ToSint => on!(Floats | a | min(a, 2_147_483_520.0).to_int_precise::<Ints<S>>()),
+            Self::ToUint => on!(Floats | a | min(a, 4_294_967_040.0).to_int_precise::<Uints<S>>()),
+            Self::IntAdd => on!(Uints | a, b | a + b),
+            Self::IntSub => on!(Uints | a, b | a - b),
+            Self::IntMul => on!(Uints | a, b | a * b),
+            Self::SintDiv => on!(
+                Ints | a,
+                b | { Ints::from_fn(simd, |lane| a[lane].checked_div(b[lane]).unwrap_or(a[lane])) }
+            ),
+            Self::UintDiv => on!(
+                Uints | a,
+                b | {
+                    Uints::from_fn(simd, |lane| a[lane].checked_div(b[lane]).unwrap_or(a[lane]))
+                }
+            ),
+            Self::IntEqual => on!(Uints | a, b | truth(a.simd_eq(b))),
+            Self::SintLess => on!(Ints | a, b | truth(a.simd_lt(b))),
+            Self::UintLess => on!(Uints | a, b | truth(a.simd_lt(b))),
+            Self::And => on!(Uints | a, b | a & b),
+            Self::Or => on!(Uints | a, b | a | b),
+            Self::Xor => on!(Uints | a, b | a ^ b),
+            Self::ShiftLeft => on!(Uints | a, b | a << (b & 31)),
+            Self::SintShiftRight => on!(Ints | a, b | a >> (b & 31)),
+            Self::UintShiftRight => on!(Uints | a, b | a >> (b & 31)),
+            Self::LeadingZeros => {
+                on!(Uints | a | Uints::from_fn(simd, |lane| a[lane].leading_zeros()))
+            }
+            Self::CountOnes => on!(Uints | a | a.count_ones()),
+            Self::ReverseBits => on!(Uints | a | a.reverse_bits()),
             Self::Within | Self::InverseSine | Self::CubeLevel | Self::Pin | Self::Require => {
-                float!(|a| a)
+                on!(Floats | a | a)
             }
         }
     }
 
+    /// The operation on one vector of each operand.
+    #[simd]
+    pub fn apply_once<S: Simd>(self, simd: S, operands: [&Cell<Floats<S>>; 4]) -> Floats<S> {
+        let result = [Cell::new(floats(simd, 0.0))];
+        self.apply(simd, |index| std::slice::from_ref(operands[index]), &result);
+        result[0].get()
+    }
+
     /// The operation on one set of operands.
     pub fn fold(self, operands: [f32; 4]) -> f32 {
-        let mut registers = operands.map(|operand| [operand]);
-        self.apply(&mut registers, |all, index| &all[index], |all, result| all[0] = result);
-        registers[0][0]
+        dispatch!(InstructionSet::best(), simd => {
+            let operands = operands.map(|operand| Cell::new(floats(simd, operand)));
+            self.apply_once(simd, operands.each_ref())[0]
+        })
     }
 }

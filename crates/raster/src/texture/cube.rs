@@ -1,6 +1,6 @@
 //! What lies just beyond the edge of a cube's face.
 
-use proofmark_scene::Image;
+use proofmark_scene::{Format, Image};
 
 /// For each face, the directions that are right, down and out.
 const FACES: [[[i32; 3]; 3]; 6] = [
@@ -14,15 +14,20 @@ const FACES: [[[i32; 3]; 3]; 6] = [
 
 /// The texel at `x`, `y` of `face`, each from -1 to the side. A corner is the mean of the three
 /// texels that meet there.
-pub fn beyond_edge<'a>(image: &dyn Fn(u32) -> &'a Image, face: u32, x: i32, y: i32) -> [u8; 4] {
+pub fn beyond_edge<'a>(
+    format: Format,
+    image: &dyn Fn(u32) -> &'a Image,
+    face: u32,
+    x: i32,
+    y: i32,
+) -> [u8; 4] {
     let side = image(face).size.width as i32;
     let (inside_x, inside_y) = (x.clamp(0, side - 1), y.clamp(0, side - 1));
     if x != inside_x && y != inside_y {
         let three = [(x, inside_y), (inside_x, y), (inside_x, inside_y)];
-        let three = three.map(|(x, y)| beyond_edge(image, face, x, y));
-        return std::array::from_fn(|c| {
-            ((three.iter().map(|t| u32::from(t[c])).sum::<u32>() + 1) / 3) as u8
-        });
+        let three = three.map(|(x, y)| format.unpack(beyond_edge(format, image, face, x, y)));
+        return format
+            .pack(std::array::from_fn(|c| (three.iter().map(|t| t[c]).sum::<u32>() + 1) / 3));
     }
     let local = [2 * x + 1 - side, 2 * y + 1 - side, side];
     let direction: [i32; 3] =

@@ -14,16 +14,17 @@ impl TextureStore {
         Self(resources.textures.iter().map(|_| Default::default()).collect())
     }
 
-    /// `image(layer, level)` gives the contents, if they are needed.
+    /// `image(plane, layer, level)` gives the contents, if they are needed.
     pub fn get<'a>(
         &self,
         resources: &Resources,
         id: TextureId,
         sampler: Sampler,
-        image: impl Fn(u32, u32) -> &'a Image,
+        planes: usize,
+        image: impl Fn(usize, u32, u32) -> &'a Image,
     ) -> &Texels {
         let address = [sampler.address_u, sampler.address_v];
         let place = &self.0[id.index()][address[0] as usize][address[1] as usize];
-        place.get_or_init(|| Texels::new(&resources[id], address, image))
+        place.get_or_init(|| Texels::new(&resources[id], address, planes, image))
     }
 }

@@ -5,16 +5,21 @@ pub mod earth;
 pub mod noise;
 pub mod tableware;
 
-use glam::{Vec3, Vec4};
+use glam::{UVec4, Vec3, Vec4};
+use proofmark_scene::Format;
 
 /// The texel that stores `color`.
 pub fn texel(color: Vec4) -> [u8; 4] {
     color.to_array().map(|value| (value * 255.0 + 0.5) as u8)
 }
 
-/// The texel that stores a direction.
+/// The format of normal maps. Lighting magnifies a filter's error, which more bits keep small.
+pub const NORMAL_FORMAT: Format = Format::Rgb10a2Unorm;
+
+/// The texel of [`NORMAL_FORMAT`] that stores a direction.
 pub fn normal_texel(normal: Vec3) -> [u8; 4] {
-    texel((normal * 0.5 + 0.5).extend(1.0))
+    let largest = UVec4::from(NORMAL_FORMAT.largest()).as_vec4();
+    NORMAL_FORMAT.pack(((normal * 0.5 + 0.5).extend(1.0) * largest + 0.5).as_uvec4().into())
 }
 
 /// Eases from 0 at `from` to 1 at `to`, which may be the lower of the two.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::bounce::{Arena, Path};
 use super::parts::{self, Uniforms};
 use crate::assets::noise::Random;
-use crate::assets::{normal_texel, smoothstep, texel};
+use crate::assets::{NORMAL_FORMAT, normal_texel, smoothstep, texel};
 use crate::{Parameter, SceneKind, SelectError, Setup, Values, mip_chain};
 
 pub fn kind() -> SceneKind {
@@ -151,25 +151,29 @@ fn add_maps(resources: &mut Resources, values: &Values) -> (LayoutId, Vec<BindGr
     let side = values.integer("map-size");
     let nearest = values.choice("filter") == "nearest";
     // Outside the disc x and y keep rising, so filtering does not bend the normals at the rim.
-    let hemisphere = |color: fn(Vec3) -> [u8; 4]| {
+    let hemisphere = |label, format, color: fn(Vec3) -> [u8; 4]| {
         let image = Image::from_fn(Size::new(side, side), |x, y| {
             let offset = (vec2(x as f32, y as f32) + 0.5) / side as f32 * 2.0 - 1.0;
             let z = (1.0 - offset.length_squared()).max(0.0).sqrt();
             color(Vec3::new(offset.x, -offset.y, z))
         });
-        if nearest { vec![image] } else { mip_chain(image) }
+        (label, format, if nearest { vec![image] } else { mip_chain(format, image) })
     };
-    let mut maps = vec![("ball normals", hemisphere(normal_texel))];
+    let mut maps = vec![hemisphere("ball normals", NORMAL_FORMAT, normal_texel)];
     if values.flag("skin") {
-        maps.push(("ball skin", hemisphere(stripe)));
+        maps.push(hemisphere("ball skin", Format::Rgba8Unorm, stripe));
     }
     let filter = if nearest { Filter::Nearest } else { Filter::Linear };
     let sampler = Sampler { filter, mip_filter: filter, ..Sampler::default() };
-    let layout = parts::maps_layout(resources, maps.len());
     // Binding the same texture again would be no change of state, so `rebind` needs two.
     let copies = if values.choice("draw") == "rebind" { 2 } else { 1 };
-    let groups = (0..copies).map(|_| parts::maps_group(resources, layout, sampler, maps.clone()));
-    (layout, groups.collect())
+    let copy = |_| {
+        let add = |(label, format, levels)| parts::texture(resources, label, format, levels);
+        let textures: Vec<_> = maps.iter().cloned().map(add).collect();
+        parts::bind_maps(resources, sampler, &textures)
+    };
+    let (layouts, groups): (Vec<_>, _) = (0..copies).map(copy).unzip();
+    (layouts[0], groups)
 }
 
 /// A dark band around a tilted equator.

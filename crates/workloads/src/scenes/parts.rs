@@ -64,33 +64,6 @@ fn slot_bytes<T: NoUninit>(values: &[T]) -> Vec<u8> {
     bytes
 }
 
-/// The layout of a sampler followed by `count` textures.
-pub fn maps_layout(resources: &mut Resources, count: usize) -> LayoutId {
-    let mut entries = vec![BindingType::Sampler];
-    entries.resize(1 + count, BindingType::Texture(Dimension::D2));
-    resources.add_layout(BindGroupLayout { entries })
-}
-
-/// A group of a [`maps_layout`], from each texture's label and mip levels.
-pub fn maps_group(
-    resources: &mut Resources,
-    layout: LayoutId,
-    sampler: Sampler,
-    maps: impl IntoIterator<Item = (&'static str, Vec<Image>)>,
-) -> BindGroupId {
-    let mut entries = vec![Binding::Sampler(resources.add_sampler(sampler))];
-    for (label, levels) in maps {
-        entries.push(Binding::Texture(resources.add_texture(Texture {
-            label: label.into(),
-            size: levels[0].size,
-            dimension: Dimension::D2,
-            format: Format::Rgba8Unorm,
-            contents: TextureContents::Fixed(vec![levels]),
-        })));
-    }
-    resources.add_bind_group(BindGroup { layout, entries })
-}
-
 /// A flat texture of these mip levels.
 pub fn texture(
     resources: &mut Resources,

@@ -55,17 +55,18 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
 
     let rows = values.integer("map-height");
     let map = earth::map(Size::new(2 * rows, rows), setup.seed);
+    let format = Format::Rgba8Unorm;
     let (fragment_entry, levels, address_u) = match values.choice("seam") {
-        "grad" => ("fs_grad", mip_chain(map), AddressMode::Repeat),
+        "grad" => ("fs_grad", mip_chain(format, map), AddressMode::Repeat),
         "fract" => ("fs_fract", vec![map], AddressMode::ClampToEdge),
-        _ => ("fs_fract", mip_chain(map), AddressMode::Repeat),
+        _ => ("fs_fract", mip_chain(format, map), AddressMode::Repeat),
     };
 
     let mut resources = Resources::new(setup.output());
     let uniforms = Uniforms::per_frame::<Globals>(&mut resources, "globals");
-    let layout = parts::maps_layout(&mut resources, 1);
     let sampler = Sampler { address_u, ..Sampler::default() };
-    let maps = parts::maps_group(&mut resources, layout, sampler, [("planet map", levels)]);
+    let map = parts::texture(&mut resources, "planet map", format, levels);
+    let (layout, maps) = parts::bind_maps(&mut resources, sampler, &[map]);
     let (quad, quad_layout) = parts::quad(&mut resources);
     let shader = parts::shader(&mut resources, "planet.wgsl", proofmark_shaders::PLANET);
     let pipeline = resources.add_pipeline(Pipeline {

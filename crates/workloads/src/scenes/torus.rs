@@ -5,7 +5,7 @@ use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use proofmark_scene::*;
 
 use super::parts::{self, Camera, Uniforms};
-use crate::assets::{bricks, sin_cos_turns};
+use crate::assets::{NORMAL_FORMAT, bricks, sin_cos_turns};
 use crate::{Parameter, SceneKind, SelectError, Setup, Values, mip_chain};
 
 const BACKGROUND: [f32; 4] = [22.0 / 255.0, 27.0 / 255.0, 38.0 / 255.0, 1.0];
@@ -79,12 +79,15 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
 
     let mut resources = Resources::new(setup.output());
     let uniforms = Uniforms::per_frame::<Globals>(&mut resources, "globals");
-    let layout = parts::maps_layout(&mut resources, 2);
     let repeat = AddressMode::Repeat;
     let sampler = Sampler { address_u: repeat, address_v: repeat, ..Sampler::default() };
-    let levels = bricks::maps(setup.seed).map(mip_chain);
-    let maps = ["brick colours", "brick normals"].into_iter().zip(levels);
-    let maps = parts::maps_group(&mut resources, layout, sampler, maps);
+    let [colors, normals] = bricks::maps(setup.seed);
+    let maps =
+        [("brick colours", Format::Rgba8Unorm, colors), ("brick normals", NORMAL_FORMAT, normals)];
+    let maps = maps.map(|(label, format, image)| {
+        parts::texture(&mut resources, label, format, mip_chain(format, image))
+    });
+    let (layout, maps) = parts::bind_maps(&mut resources, sampler, &maps);
     let shader = parts::shader(&mut resources, "torus.wgsl", proofmark_shaders::TORUS);
     let (three, two) = (VertexFormat::Float32x3, VertexFormat::Float32x2);
     let pipeline = resources.add_pipeline(Pipeline {

@@ -13,9 +13,7 @@ fn language_probes() -> Vec<Shot> {
     let probes = Catalog::builtin().expand("probes").unwrap();
     let shots = probes.iter().map(|probe| Shot::new(probe, Setup::new(Size::new(1, 1)), 0));
     let asks = |shot: &Shot| shot.resources.buffers.iter().any(|b| b.label == "questions");
-    // A probe that the reference refuses gives no verdict; the judge's tests list those.
-    let runs = |shot: &Shot| proofmark_raster::Reference::new(&shot.resources).is_ok();
-    let shots: Vec<_> = shots.filter(asks).filter(runs).collect();
+    let shots: Vec<_> = shots.filter(asks).collect();
     assert!(shots.len() >= 25);
     shots
 }

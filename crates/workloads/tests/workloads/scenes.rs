@@ -106,7 +106,10 @@ fn the_cups_stay_in_view() {
 #[test]
 fn an_odd_mip_level_weighs_texels_by_area() {
     let row = [0, 50, 100, 150, 200];
-    let levels = mip_chain(Image::from_fn(Size::new(5, 1), |x, _| [row[x as usize]; 4]));
+    let levels = mip_chain(
+        proofmark_scene::Format::Rgba8Unorm,
+        Image::from_fn(Size::new(5, 1), |x, _| [row[x as usize]; 4]),
+    );
     assert_eq!(levels[1].pixels, [[40; 4], [160; 4]]);
     assert_eq!(levels[2].pixels, [[100; 4]]);
     assert_eq!(levels.len(), 3);

@@ -50,6 +50,15 @@ impl Builder {
                 let whole = self.each(Op::Trunc, [a]);
                 Tree::Node(vec![self.each(Op::Sub, [a, &whole]), whole])
             }
+            Fun::Frexp => self.frexp(a),
+            Fun::Pack2x16float => {
+                let halves = a.map(|x| self.half_bits(x));
+                self.pack(&halves)
+            }
+            Fun::QuantizeToF16 => a.map(|x| {
+                let bits = self.half_bits(x);
+                self.half_value(bits)
+            }),
             Fun::Pack4x8unorm | Fun::Pack2x16unorm => self.pack_normalized(a, false),
             Fun::Pack4x8snorm | Fun::Pack2x16snorm => self.pack_normalized(a, true),
             _ => {

@@ -66,6 +66,7 @@ impl Builder {
             Fun::Unpack4x8snorm => self.unpack_normalized(a, 4, true),
             Fun::Unpack2x16unorm => self.unpack_normalized(a, 2, false),
             Fun::Unpack2x16snorm => self.unpack_normalized(a, 2, true),
+            Fun::Unpack2x16float => self.unpack(a, 2, false).map(|bits| self.half_value(bits)),
             _ => return None,
         })
     }

@@ -4,6 +4,7 @@ mod arithmetic;
 mod builtin;
 mod entry;
 mod expression;
+mod float_parts;
 mod integer;
 mod memory;
 mod statement;

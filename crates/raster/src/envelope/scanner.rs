@@ -1,0 +1,152 @@
+//! Finds, for each sample of a tile, every triangle that may affect it.
+//!
+//! Triangles are scanned from last to first, so a sample that one of them certainly paints over is
+//! closed to those before it. With an ordinary depth test, a first scan finds the depth behind
+//! which nothing can show.
+
+use proofmark_scene::Compare;
+
+use super::collector::Collector;
+use super::interpolate::depth;
+use super::precision::Precision;
+use crate::blend::passing;
+use crate::context::Context;
+use crate::geometry::*;
+use crate::program::EndlessLoop;
+use crate::simd::*;
+
+/// Whether a fragment behind a certain, opaque one has no effect, in whatever order they come.
+pub fn nearest_wins(context: &Context) -> bool {
+    context.pass.draws.iter().map(|draw| context.pipeline(draw)).all(|pipeline| {
+        pipeline.depth.is_some_and(|state| {
+            matches!(state.compare, Compare::Less | Compare::LessEqual)
+                && !(state.write && pipeline.blend.is_some())
+        })
+    })
+}
+
+/// Scans one tile after another.
+pub struct Scanner<'a, S: Simd> {
+    context: &'a Context<'a>,
+    pub collector: Collector<'a, S>,
+    /// For each sample, the depth behind which fragments cannot matter; empty unless the nearest
+    /// fragment wins.
+    horizon: Vec<TilePlane>,
+    quads: Vec<Quad>,
+}
+
+impl<'a, S: Simd> Scanner<'a, S> {
+    pub fn new(
+        simd: S,
+        context: &'a Context<'a>,
+        precision: Precision,
+        nearest_wins: bool,
+    ) -> Self {
+        let horizon = vec![TilePlane::ZERO; if nearest_wins { context.samples.len() } else { 0 }];
+        Self {
+            context,
+            collector: Collector::new(simd, context, precision),
+            horizon,
+            quads: Vec::new(),
+        }
+    }
+
+    #[simd]
+    pub fn scan_tile(
+        &mut self,
+        simd: S,
+        geometry: &'a Geometry,
+        tile: Tile,
+    ) -> Result<(), EndlessLoop> {
+        self.collector.clear(tile);
+        for horizon in &mut self.horizon {
+            horizon.0.fill([f32::INFINITY.to_bits() as i32; LANES]);
+        }
+        if !self.horizon.is_empty() {
+            for triangle in geometry.within(&tile) {
+                self.occlude(simd, &tile, &Placed::new(self.context, triangle));
+            }
+        }
+        for (scanned, triangle) in geometry.within(&tile).rev().enumerate() {
+            let triangle = Placed::new(self.context, triangle);
+            self.scan(simd, &tile, &triangle);
+            self.collector.add(&triangle, &self.quads)?;
+            if is_time_to_look(scanned) && self.collector.open == [0; BLOCKS] {
+                break;
+            }
+        }
+        self.collector.flush()
+    }
+
+    /// The samples that a triangle covers however its corners move.
+    #[inline(always)]
+    fn certain(&self, simd: S, tile: &Tile, setup: &Setup) -> Coverage<S> {
+        Coverage::new(simd, setup, tile, &self.context.samples, |edge| edge.margin(setup.slack) + 1)
+    }
+
+    /// Brings the horizon forward to a triangle that hides what is behind it.
+    #[inline(always)]
+    fn occlude(&mut self, simd: S, tile: &Tile, triangle: &Placed) {
+        let context = self.context;
+        let writes = context.pipeline(triangle.draw).depth.is_some_and(|state| state.write);
+        if !writes || context.linked(triangle.draw).fragment.affects_visibility() {
+            return;
+        }
+        let (certain, (plane, slack)) =
+            (self.certain(simd, tile, &triangle.setup), depth(triangle));
+        for block in tile.blocks(triangle.pixels()) {
+            let covered = certain.block(block);
+            for (sample, (horizon, &offset)) in
+                self.horizon.iter_mut().zip(&context.samples).enumerate()
+            {
+                let middle = plane.at(tile.block_points(simd, block, offset));
+                let (near, far) = (middle - slack, middle + slack);
+                let hides =
+                    mask(simd, lanes_with(covered, sample)) & near.simd_ge(0.0) & far.simd_le(1.0);
+                let old: Floats<S> = Ints::simd_from(simd, horizon.0[block]).bitcast();
+                horizon.0[block] = pick(hides, min(far, old), old).bitcast::<Ints<S>>().into();
+            }
+        }
+    }
+
+    /// Lists the quads that a triangle may affect. Its samples are *sure* where it is certain to be
+    /// drawn on a cleared target, if its shader agrees.
+    #[inline(always)]
+    fn scan(&mut self, simd: S, tile: &Tile, triangle: &Placed) {
+        let (context, setup, pixels) = (self.context, &triangle.setup, triangle.pixels());
+        let possible =
+            Coverage::new(simd, setup, tile, &context.samples, |edge| -edge.margin(setup.slack));
+        let (certain, (plane, slack)) = (self.certain(simd, tile, setup), depth(triangle));
+        let writes_depth = context.linked(triangle.draw).fragment.depth.is_some();
+        let test = context.pipeline(triangle.draw).depth.map(|state| state.compare);
+        let cleared = floats(simd, context.pass.clear_depth.unwrap_or(0.0));
+        self.quads.clear();
+        for block in tile.blocks(pixels) {
+            let mut samples = self.collector.open[block] & possible.block(block);
+            if samples == 0 {
+                continue;
+            }
+            // Moved edges meet far beyond a sharp corner, where the corner itself cannot go.
+            samples &= all_samples(tile.lanes_within(simd, block, pixels));
+            let mut sure = if writes_depth { 0 } else { certain.block(block) };
+            for (sample, &offset) in context.samples.iter().enumerate() {
+                let middle = plane.at(tile.block_points(simd, block, offset));
+                let (near, far) = (middle - slack, middle + slack);
+                let mut drawn = lanes_of(near.simd_ge(0.0) & far.simd_le(1.0));
+                if let Some(test) = test {
+                    let straddles = lanes_of(near.simd_lt(cleared) & far.simd_gt(cleared));
+                    drawn &=
+                        passing(test, near, cleared) & passing(test, far, cleared) & !straddles;
+                }
+                sure &= !(Samples::from(!drawn) << (16 * sample));
+                if let Some(horizon) = self.horizon.get(sample).filter(|_| !writes_depth) {
+                    let hidden = near
+                        .simd_gt(Ints::simd_from(simd, horizon.0[block]).bitcast::<Floats<S>>());
+                    samples &= !(Samples::from(lanes_of(hidden)) << (16 * sample));
+                }
+            }
+            self.collector.sure[block] = sure;
+            Quad::split(block, samples, &mut self.quads);
+        }
+    }
+}

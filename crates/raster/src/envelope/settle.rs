@@ -1,0 +1,120 @@
+//! Turns the samples of a tile into the boxes of its pixels.
+
+use smallvec::SmallVec;
+
+use super::ColorBox;
+use super::boxes::Pixel;
+use super::collector::Collector;
+use super::color::{self, Boxes};
+use super::fragments::NONE;
+use super::merge::{Merger, State, States};
+use crate::context::Context;
+use crate::geometry::{BLOCKS, Tile, lanes_with_any};
+use crate::simd::*;
+
+/// A sample with more boxes than this is resolved by their hull.
+const MAX_BOXES_TO_RESOLVE: usize = 4;
+
+type BoxList = SmallVec<[ColorBox; 4]>;
+
+/// Fills in a tile's pixels, and returns their boxes beyond the widest.
+#[simd]
+pub fn settle<S: Simd>(
+    simd: S,
+    merger: &Merger,
+    collector: &mut Collector<S>,
+    rows: &mut [&mut [Pixel]],
+) -> Vec<(u32, ColorBox)> {
+    let (context, Collector { tile, colors, origins, tangled, fragments, .. }) =
+        (merger.context, collector);
+    if let [a, b, c, d] = &mut colors[..] {
+        for block in 0..BLOCKS {
+            let samples = [&*a, b, c, d].map(|[low, high]| Boxes {
+                low: low.0[block].simd_into(simd),
+                high: high.0[block].simd_into(simd),
+            });
+            let Boxes { low, high } = color::resolved(simd, context.target.format, &samples);
+            (a[0].0[block], a[1].0[block]) = (low.into(), high.into());
+        }
+    }
+    for (y, row) in rows.iter_mut().enumerate() {
+        let [low, high, draw, blame] =
+            [&colors[0][0], &colors[0][1], &origins[0], &origins[1]].map(|plane| plane.row(y));
+        for (x, pixel) in row.iter_mut().enumerate().take(low.len()) {
+            *pixel = Pixel {
+                widest: ColorBox::from_words([low[x], high[x]]),
+                draw: draw[x] as u32,
+                blame: blame[x] as u32,
+            };
+        }
+    }
+    let mut others = Vec::new();
+    for block in 0..BLOCKS {
+        for lane in bits(lanes_with_any(tangled[block]).into()) {
+            let samples = (0..context.samples.len())
+                .map(|sample| merger.states(fragments, tile, [block, lane, sample]));
+            let (boxes, source) = combine(context, &samples.collect::<SmallVec<[_; 4]>>());
+            let [x, y] = Tile::offset(block, lane);
+            rows[y as usize][x as usize] =
+                Pixel { widest: boxes[0], draw: source.draw, blame: source.blame };
+            let pixel = (tile.origin[1] + y) as u32 * context.target.size.width
+                + (tile.origin[0] + x) as u32;
+            others.extend(boxes[1..].iter().map(|&other| (pixel, other)));
+        }
+    }
+    others
+}
+
+/// A pixel's boxes, the widest first, and the state that best explains them.
+fn combine(context: &Context, samples: &[States]) -> (BoxList, State) {
+    let source =
+        samples.iter().flatten().max_by_key(|state| (state.draw != NONE, state.color.width()));
+    let boxes = |states: &States| distinct(states.iter().map(|state| state.color));
+    let boxes = match samples {
+        [a, b, c, d] => {
+            let choices = [a, b, c, d].map(boxes).map(|boxes| match boxes.len() {
+                ..=MAX_BOXES_TO_RESOLVE => boxes,
+                _ => boxes.into_iter().reduce(ColorBox::hull).into_iter().collect(),
+            });
+            distinct(
+                dispatch!(context.instruction_set, simd => resolve_each(simd, context, &choices)),
+            )
+        }
+        _ => boxes(&samples[0]),
+    };
+    (boxes, *source.expect("every sample has a state"))
+}
+
+/// The pixel that each way to choose a box for every sample resolves to.
+fn resolve_each<S: Simd>(simd: S, context: &Context, choices: &[BoxList; 4]) -> Vec<ColorBox> {
+    let (ways, mut resolved) = (choices.iter().map(BoxList::len).product::<usize>(), Vec::new());
+    for first in (0..ways).step_by(LANES) {
+        let (mut samples, count) =
+            ([Boxes::splat(simd, ColorBox::ANY); 4], LANES.min(ways - first));
+        for lane in 0..count {
+            let mut way = first + lane;
+            for (sample, choices) in samples.iter_mut().zip(choices) {
+                let ColorBox { low, high } = choices[way % choices.len()];
+                (sample.low[lane], sample.high[lane]) =
+                    (i32::from_le_bytes(low), i32::from_le_bytes(high));
+                way /= choices.len();
+            }
+        }
+        let boxes = color::resolved(simd, context.target.format, &samples);
+        resolved.extend((0..count).map(|lane| boxes.lane(lane)));
+    }
+    resolved
+}
+
+/// The boxes that no other encloses, the widest first.
+fn distinct(boxes: impl IntoIterator<Item = ColorBox>) -> BoxList {
+    let mut kept = BoxList::new();
+    for new in boxes {
+        if !kept.iter().any(|old| old.encloses(new)) {
+            kept.retain(|old| !new.encloses(*old));
+            kept.push(new);
+        }
+    }
+    kept.sort_by_key(|kept| std::cmp::Reverse(kept.width()));
+    kept
+}
