@@ -8,7 +8,7 @@ use super::{normal_texel, smoothstep, texel};
 
 /// The side of both maps: a little under one texel per pixel on the torus at 1280x720.
 const SIDE: u32 = 384;
-const BRICK: Size = Size::new(64, 32);
+const BRICK: Size = Size::new(96, 48);
 /// How far a brick stands out of the mortar, in texels.
 const RELIEF: f32 = 2.6;
 
@@ -31,10 +31,10 @@ pub fn maps(seed: u64) -> [Image; 2] {
             corner_radius - (offset.abs() - half + corner_radius).max(glam::Vec2::ZERO).length();
         // Each brick has noise of its own, which fades out at the mortar, so the maps tile.
         let grain = noise.fractal((offset / 15.0).extend(slice * 100.0), 2);
-        heights.push(smoothstep(0.0, 7.5, inset) * (RELIEF + 0.5 * grain));
+        heights.push(smoothstep(0.0, 7.5, inset) * (RELIEF + 0.3 * grain));
 
         let clay = vec3(0.74, 0.25, 0.15).lerp(vec3(0.93, 0.52, 0.25), hue);
-        let clay = clay * (0.85 + 0.15 * shade + 0.07 * grain);
+        let clay = clay * (0.85 + 0.15 * shade + 0.04 * grain);
         let mortar = vec3(0.50, 0.42, 0.36).extend(0.0);
         texel(mortar.lerp(clay.extend(0.4 + 0.3 * grain), smoothstep(0.3, 4.0, inset)))
     });
