@@ -116,7 +116,7 @@ impl<'a, S: Simd> Footprint<'a, S> {
             for plane in &texels.planes {
                 let texel = level.texel(plane, self.wrapped(&level, at));
                 for channel in bits(channels) {
-                    let value = texels.linear(texel, channel);
+                    let [value] = texels.linear([texel], channel);
                     hulls[channel].include(Hull { low: value, high: value });
                     self.mix_in(channel, lanes, hulls[channel]);
                 }
@@ -201,12 +201,7 @@ impl<'a, S: Simd> Footprint<'a, S> {
         for plane in &texels.planes {
             let [a, b, c, d] = level.cell(plane, self.wrapped(level, cell));
             for channel in bits(self.lookup.channels) {
-                let values = [
-                    texels.linear(a, channel),
-                    texels.linear(b, channel),
-                    texels.linear(c, channel),
-                    texels.linear(d, channel),
-                ];
+                let values = texels.linear([a, b, c, d], channel);
                 let (corners, mut patch) = (Hull::of_four(values), Hull::of_patch(values, part));
                 if texels.cube {
                     // Where three faces of a cube meet, any mix of their texels is allowed.

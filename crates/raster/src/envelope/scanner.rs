@@ -94,7 +94,7 @@ impl<'a, S: Simd> Scanner<'a, S> {
         }
         let (certain, (plane, slack)) =
             (self.certain(simd, tile, &triangle.setup), depth(triangle));
-        for block in tile.blocks(triangle.pixels()) {
+        for block in tile.blocks(triangle.triangle.pixels()) {
             let covered = certain.block(block);
             for (sample, (horizon, &offset)) in
                 self.horizon.iter_mut().zip(&context.samples).enumerate()
@@ -113,7 +113,7 @@ impl<'a, S: Simd> Scanner<'a, S> {
     /// drawn on a cleared target, if its shader agrees.
     #[inline(always)]
     fn scan(&mut self, simd: S, tile: &Tile, triangle: &Placed) {
-        let (context, setup, pixels) = (self.context, &triangle.setup, triangle.pixels());
+        let (context, setup, pixels) = (self.context, &triangle.setup, triangle.triangle.pixels());
         let possible =
             Coverage::new(simd, setup, tile, &context.samples, |edge| -edge.margin(setup.slack));
         let (certain, (plane, slack)) = (self.certain(simd, tile, setup), depth(triangle));

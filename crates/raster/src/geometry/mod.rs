@@ -63,8 +63,15 @@ pub struct Triangle {
     /// The rows of the first and the last vertex before clipping, for flat values.
     pub provoking: [u32; 2],
     pub draw: u32,
-    /// The first and last column, and the first and last row, that may have a covered sample.
     pixels: [[u16; 2]; 2],
+}
+
+impl Triangle {
+    /// The first and last column, and the first and last row, that may have a covered sample.
+    #[inline(always)]
+    pub fn pixels(&self) -> [[i32; 2]; 2] {
+        self.pixels.map(|ends| ends.map(i32::from))
+    }
 }
 
 /// A triangle with all that scanning and shading it need.
@@ -86,12 +93,6 @@ impl<'a> Placed<'a> {
         let (corners, draw) =
             (chunk.corners(triangle), &context.pass.draws[triangle.draw as usize]);
         Self { chunk, triangle, corners, setup: Setup::new(corners), draw }
-    }
-
-    /// The first and last column, and the first and last row, that may have a covered sample.
-    #[inline(always)]
-    pub fn pixels(&self) -> [[i32; 2]; 2] {
-        self.triangle.pixels.map(|ends| ends.map(i32::from))
     }
 
     #[inline(always)]

@@ -71,6 +71,14 @@ impl<'a, S: Simd> Painter<'a, S> {
             let next =
                 if order == Order::Backwards { triangles.next_back() } else { triangles.next() };
             let Some(next) = next else { break };
+            let looks = order == Order::Backwards && is_time_to_look(scanned);
+            if looks && self.canvas.open == [0; BLOCKS] {
+                break;
+            }
+            let mut blocks = tile.blocks(next.1.pixels());
+            if order == Order::Backwards && blocks.all(|block| self.canvas.open[block] == 0) {
+                continue;
+            }
             let (triangle, start) = (Placed::new(context, next), self.quads.len());
             self.scan(simd, &triangle);
             if order != Order::DepthFirst {
@@ -78,10 +86,6 @@ impl<'a, S: Simd> Painter<'a, S> {
                 self.quads.clear();
             } else if self.quads.len() > start {
                 self.passed.push((next, start));
-            }
-            let looks = order == Order::Backwards && is_time_to_look(scanned);
-            if looks && self.canvas.open == [0; BLOCKS] {
-                break;
             }
         }
         while let Some((triangle, start)) = self.passed.pop() {
@@ -111,7 +115,7 @@ impl<'a, S: Simd> Painter<'a, S> {
         let early = !context.linked(triangle.draw).fragment.affects_visibility();
         let (test, plane) =
             (context.pipeline(triangle.draw).depth.filter(|_| early), triangle.depth());
-        for block in tile.blocks(triangle.pixels()) {
+        for block in tile.blocks(triangle.triangle.pixels()) {
             let mut samples = open[block] & coverage.block(block);
             if samples == 0 {
                 continue;

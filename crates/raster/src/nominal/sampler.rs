@@ -32,18 +32,18 @@ pub fn sample<S: Simd>(
             let texel = level.texel(plane, at);
             for channel in 0..4 {
                 if wanted[channel] {
-                    color[channel] = mix(color[channel], texels.linear(texel, channel), share);
+                    color[channel] = mix(color[channel], texels.linear([texel], channel)[0], share);
                 }
             }
             continue;
         }
         let (x, y) = (fma(u, width, -0.5), fma(v, height, -0.5));
-        let [a, b, c, d] = level.cell(plane, [x.floor(), y.floor()]);
+        let cell = level.cell(plane, [x.floor(), y.floor()]);
         let (right, down) = (x - x.floor(), y - y.floor());
         for channel in 0..4 {
             if wanted[channel] {
-                let top = mix(texels.linear(a, channel), texels.linear(b, channel), right);
-                let bottom = mix(texels.linear(c, channel), texels.linear(d, channel), right);
+                let [a, b, c, d] = texels.linear(cell, channel);
+                let (top, bottom) = (mix(a, b, right), mix(c, d, right));
                 color[channel] = mix(color[channel], mix(top, bottom, down), share);
             }
         }

@@ -21,6 +21,8 @@ pub struct Texels {
     pub format: Format,
     pub cube: bool,
     pub address: [AddressMode; 2],
+    /// Each channel's lowest bit, and its greatest level.
+    fields: [[u32; 2]; 4],
     layers: u32,
     layer_length: u32,
     /// Where each level's top left border texel lies within a layer.
@@ -49,6 +51,7 @@ impl Texels {
             format,
             cube,
             address: if cube { [AddressMode::ClampToEdge; 2] } else { address },
+            fields: std::array::from_fn(|c| [c as u32 * format.bits()[0], format.largest()[c]]),
             layers: texture.dimension.layers(),
             layer_length,
             level_starts,
@@ -85,6 +88,7 @@ impl Texels {
         plane
     }
 
+    #[inline(always)]
     pub fn is_srgb(&self, channel: usize) -> bool {
         self.format == Format::Rgba8UnormSrgb && channel < 3
     }
@@ -92,7 +96,7 @@ impl Texels {
     /// The level of a channel that stands for 1.
     #[inline(always)]
     pub fn largest(&self, channel: usize) -> f32 {
-        self.format.largest()[channel] as f32
+        self.fields[channel][1] as f32
     }
 }
 

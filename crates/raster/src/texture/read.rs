@@ -101,18 +101,22 @@ impl Texels {
     /// One channel of packed texels as it is stored, from 0 to [`Texels::largest`].
     #[inline(always)]
     pub fn stored<S: Simd>(&self, texels: Uints<S>, channel: usize) -> Floats<S> {
-        let shifted = texels >> (self.format.bits()[0] * channel as u32);
-        to_float((shifted & self.format.largest()[channel]).cast_signed())
+        let [lowest, largest] = self.fields[channel];
+        to_float((texels >> lowest & largest).cast_signed())
     }
 
     /// The same, decoded if it is sRGB.
     #[inline(always)]
-    pub fn linear<S: Simd>(&self, texels: Uints<S>, channel: usize) -> Floats<S> {
-        if self.is_srgb(channel) {
-            decoded(texels >> (8 * channel as u32))
-        } else {
-            self.stored(texels, channel)
+    pub fn linear<S: Simd, const N: usize>(
+        &self,
+        texels: [Uints<S>; N],
+        channel: usize,
+    ) -> [Floats<S>; N] {
+        let mut values = [floats(texels[0].simd, 0.0); N];
+        for index in 0..N {
+            values[index] = self.stored(texels[index], channel);
         }
+        if self.is_srgb(channel) { decoded(values[0].simd, values) } else { values }
     }
 
     /// What `textureLoad` reads at the integers `[x, y, level]`, and the lanes that are in bounds.
@@ -134,7 +138,7 @@ impl Texels {
         let mut color = [floats(simd, 0.0); 4];
         for channel in 0..4 {
             color[channel] =
-                pick(inside, self.linear(texels, channel) / self.largest(channel), 0.0);
+                pick(inside, self.linear([texels], channel)[0] / self.largest(channel), 0.0);
         }
         (color, inside)
     }
@@ -147,12 +151,16 @@ impl Texels {
     }
 }
 
-/// The linear value of the sRGB level in each lane's lowest byte.
+/// The linear values of sRGB levels.
 #[simd]
 #[inline(never)]
-fn decoded<S: Simd>(levels: Uints<S>) -> Floats<S> {
+fn decoded<S: Simd, const N: usize>(simd: S, mut values: [Floats<S>; N]) -> [Floats<S>; N] {
     let table = &*SRGB_TO_LINEAR;
-    Floats::from_fn(levels.simd, |lane| table[levels[lane] as usize % 256])
+    for value in &mut values {
+        let levels = nearest(*value);
+        *value = Floats::from_fn(simd, |lane| table[levels[lane] as usize % 256]);
+    }
+    values
 }
 
 /// The coordinate from 0 to 1 that `u` addresses.
