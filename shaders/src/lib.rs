@@ -7,8 +7,12 @@
 pub const BALLS: &str = include_str!("../balls.wgsl");
 /// Flat, per-vertex and per-pixel lighting of an untextured model.
 pub const CUPS: &str = include_str!("../cups.wgsl");
+/// A user's model with its materials and maps.
+pub const MODEL: &str = include_str!("../model.wgsl");
 /// A sphere computed on a quad, with three ways to cross the map's seam.
 pub const PLANET: &str = include_str!("../planet.wgsl");
+/// A decal on metal, and the surroundings that it reflects.
+pub const STICKER: &str = include_str!("../sticker.wgsl");
 /// Tangent-space bump mapping.
 pub const TORUS: &str = include_str!("../torus.wgsl");
 

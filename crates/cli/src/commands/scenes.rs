@@ -21,14 +21,15 @@ pub struct Scenes {
 
 impl Scenes {
     pub fn execute(self, catalog: &Catalog, output: Output) -> Result<Status, Error> {
-        let known = || catalog.kinds().iter().map(|kind| kind.name);
+        let kinds = || catalog.kinds().iter().chain(catalog.formats());
+        let known = || kinds().map(|kind| kind.name);
         if let Some(name) = self.names.iter().find(|name| known().all(|known| known != *name)) {
             return Err(Error::Usage(UnknownName::new("scene", name, known()).to_string()));
         }
         let is_named =
             |kind: &&SceneKind| self.names.is_empty() || self.names.iter().any(|n| n == kind.name);
         let (mut document, mut data) = (Document::default(), Vec::new());
-        for kind in catalog.kinds().iter().filter(is_named) {
+        for kind in kinds().filter(is_named) {
             describe(&mut document, kind);
             let SceneKind { name, description, parameters, .. } = kind;
             data.push(

@@ -3,6 +3,8 @@
 pub mod bricks;
 pub mod earth;
 pub mod noise;
+pub mod seal;
+pub mod shapes;
 pub mod tableware;
 
 use glam::{UVec4, Vec3, Vec4};

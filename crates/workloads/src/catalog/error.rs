@@ -11,6 +11,15 @@ pub enum SelectError {
     /// A scene, a parameter or a choice does not exist.
     #[error(transparent)]
     Unknown(#[from] UnknownName),
+    /// The selector is the path of a file that no reader takes.
+    #[error("{0:?} is not an .obj, .wgsl or .toml file")]
+    UnknownFormat(String),
+    /// A file cannot be read, or is wrong.
+    #[error(transparent)]
+    File(#[from] crate::Message),
+    /// A user's shader is wrong.
+    #[error(transparent)]
+    Shader(#[from] proofmark_shader::ShaderError),
     /// A part after the scene's name has no `=`.
     #[error("expected key=value, found {0:?}")]
     Malformed(String),

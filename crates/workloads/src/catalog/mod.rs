@@ -2,6 +2,7 @@
 
 mod error;
 mod parameter;
+mod selector;
 
 use proofmark_scene::{Output, Scene, Size};
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use error::{SelectError, UnknownName, nearest_name};
 pub use parameter::{Domain, Parameter, Value, Values};
 
-use crate::{probes, scenes};
+use crate::{files, probes, scenes};
+use selector::Selector;
 
 /// The most scenes that one selector's sweeps may stand for.
 pub const MAX_SWEEP: usize = 1000;
@@ -57,12 +59,13 @@ pub struct SceneKind {
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     kinds: Vec<SceneKind>,
+    formats: Vec<SceneKind>,
 }
 
 impl Catalog {
-    /// Proofmark's own scenes.
+    /// Proofmark's own scenes, and its readers of scene files.
     pub fn builtin() -> Self {
-        Self { kinds: scenes::kinds() }.with(probes::kind())
+        Self { kinds: scenes::kinds(), formats: files::kinds() }.with(probes::kind())
     }
 
     /// Adds `kind`, in place of any other of its name.
@@ -78,6 +81,11 @@ impl Catalog {
         &self.kinds
     }
 
+    /// The kinds that are read from files. Each is named by its extension, such as `.obj`.
+    pub fn formats(&self) -> &[SceneKind] {
+        &self.formats
+    }
+
     /// What to run when no scene is named: each kind but the probes, with its defaults.
     pub fn default_selectors(&self) -> Vec<String> {
         let names = self.kinds.iter().map(|kind| kind.name);
@@ -88,49 +96,34 @@ impl Catalog {
     /// A sweep such as `balls:count=10,20` gives one for each combination of values, and `probes`
     /// one for each rule.
     pub fn expand(&self, selector: &str) -> Result<Vec<String>, SelectError> {
-        let (kind, settings) = self.split(selector)?;
-        if !selector.contains(',') {
-            let values = Values::parse(kind, &settings)?;
-            let suite = if kind.name == probes::NAME { probes::expand(&values) } else { None };
+        let parsed = self.parse(selector)?;
+        if parsed.sweeps().all(|(_, values)| values.len() == 1) {
+            let values = Values::parse(&parsed)?;
+            let suite =
+                if parsed.kind.name == probes::NAME { probes::expand(&values) } else { None };
             return Ok(suite.unwrap_or_else(|| vec![selector.into()]));
         }
-        let mut selectors = vec![kind.name.to_owned()];
-        for (key, list) in settings {
-            if selectors.len() * list.split(',').count() > MAX_SWEEP {
+        let mut selectors = vec![parsed.head.to_owned()];
+        for (key, values) in parsed.sweeps() {
+            if selectors.len() * values.len() > MAX_SWEEP {
                 return Err(SelectError::SweepTooLarge);
             }
-            let mut longer = Vec::new();
-            for start in &selectors {
-                longer.extend(list.split(',').map(|text| format!("{start}:{key}={}", text.trim())));
-            }
-            selectors = longer;
+            let longer = |start| values.iter().map(move |value| format!("{start}:{key}={value}"));
+            selectors = selectors.iter().flat_map(longer).collect();
         }
         for selector in &selectors {
-            Values::parse(kind, &self.split(selector)?.1)?;
+            Values::parse(&self.parse(selector)?)?;
         }
         Ok(selectors)
     }
 
     /// Builds the one scene that `selector` names.
     pub fn build(&self, selector: &str, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> {
-        let (kind, settings) = self.split(selector)?;
-        (kind.build)(&Values::parse(kind, &settings)?, setup)
+        let parsed = self.parse(selector)?;
+        (parsed.kind.build)(&Values::parse(&parsed)?, setup)
     }
 
-    fn split<'a>(&self, selector: &'a str) -> Result<(&SceneKind, Vec<Setting<'a>>), SelectError> {
-        let mut parts = selector.split(':').map(str::trim);
-        let name = parts.next().unwrap_or_default();
-        let kind = self.kinds.iter().find(|kind| kind.name == name).ok_or_else(|| {
-            UnknownName::new("scene", name, self.kinds.iter().map(|kind| kind.name))
-        })?;
-        let settings = parts.filter(|part| !part.is_empty()).map(|part| {
-            let (key, text) =
-                part.split_once('=').ok_or_else(|| SelectError::Malformed(part.into()))?;
-            Ok((key.trim(), text.trim()))
-        });
-        Ok((kind, settings.collect::<Result<_, SelectError>>()?))
+    fn parse<'a>(&'a self, selector: &'a str) -> Result<Selector<'a>, SelectError> {
+        Selector::parse(selector, &self.kinds, &self.formats)
     }
 }
-
-/// A key and its value, as typed.
-type Setting<'a> = (&'a str, &'a str);

@@ -2,10 +2,11 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::{SceneKind, SelectError, Setting, UnknownName};
+use super::{SelectError, Selector, UnknownName};
 
 /// One thing that a selector may set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -32,10 +33,12 @@ pub enum Domain {
     Flag,
     /// One of some words.
     Choice(&'static [&'static str]),
+    /// Any text, such as a path.
+    Text,
 }
 
 /// The value of a parameter. It displays as it would be typed.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Value {
     /// From [`Domain::Integer`].
@@ -46,6 +49,8 @@ pub enum Value {
     Flag(bool),
     /// From [`Domain::Choice`].
     Choice(&'static str),
+    /// From [`Domain::Text`].
+    Text(String),
 }
 
 impl Parameter {
@@ -83,6 +88,11 @@ impl Parameter {
         Self { name, help, default: Value::Choice(choices[0]), domain: Domain::Choice(choices) }
     }
 
+    /// Text that is empty by default.
+    pub fn text(name: &'static str, help: &'static str) -> Self {
+        Self { name, help, default: Value::Text(String::new()), domain: Domain::Text }
+    }
+
     fn parse(&self, text: &str) -> Result<Value, SelectError> {
         let value = match &self.domain {
             Domain::Integer(range) => {
@@ -95,6 +105,7 @@ impl Parameter {
                 text.parse().ok().filter(|n| range.contains(n)).map(Value::Number)
             }
             Domain::Flag => text.to_ascii_lowercase().parse().ok().map(Value::Flag),
+            Domain::Text => Some(Value::Text(text.into())),
             Domain::Choice(choices) => {
                 let choices = || choices.iter().copied();
                 let choice = choices().find(|choice| choice.eq_ignore_ascii_case(text));
@@ -118,6 +129,7 @@ impl fmt::Display for Domain {
             Self::Number(r) => write!(f, "a number from {} to {}", r.start(), r.end()),
             Self::Flag => f.write_str("true or false"),
             Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
+            Self::Text => f.write_str("text"),
         }
     }
 }
@@ -129,6 +141,7 @@ impl fmt::Display for Value {
             Self::Number(value) => value.fmt(f),
             Self::Flag(value) => value.fmt(f),
             Self::Choice(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
         }
     }
 }
@@ -136,13 +149,16 @@ impl fmt::Display for Value {
 /// A value for each parameter of a kind. Asking for a name or a type that the kind did not declare
 /// is a bug in the kind, and panics.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Values(Vec<(&'static str, Value)>);
+pub struct Values {
+    values: Vec<(&'static str, Value)>,
+    file: PathBuf,
+}
 
 macro_rules! getters {
     ($($getter:ident: $variant:ident => $type:ty;)*) => {$(
         #[doc = concat!("The value of a [`Parameter::", stringify!($getter), "`].")]
         pub fn $getter(&self, name: &str) -> $type {
-            match self.0.iter().find(|(key, _)| *key == name) {
+            match self.values.iter().find(|(key, _)| *key == name) {
                 Some(&(_, Value::$variant(value))) => value,
                 _ => panic!("the scene declares no {} named `{name}`", stringify!($getter)),
             }
@@ -151,7 +167,7 @@ macro_rules! getters {
 }
 
 impl Values {
-    pub(super) fn parse(kind: &SceneKind, settings: &[Setting]) -> Result<Self, SelectError> {
+    pub(super) fn parse(Selector { kind, head, settings }: &Selector) -> Result<Self, SelectError> {
         let mut given = vec![None; kind.parameters.len()];
         for &(key, text) in settings {
             let names = || kind.parameters.iter().map(|parameter| parameter.name);
@@ -163,7 +179,21 @@ impl Values {
             }
         }
         let values = kind.parameters.iter().zip(given);
-        Ok(Self(values.map(|(p, value)| (p.name, value.unwrap_or(p.default))).collect()))
+        let values = values.map(|(p, value)| (p.name, value.unwrap_or_else(|| p.default.clone())));
+        Ok(Self { values: values.collect(), file: head.into() })
+    }
+
+    /// The file that the selector names, for a kind that is a format.
+    pub(crate) fn file(&self) -> &Path {
+        &self.file
+    }
+
+    /// The value of a [`Parameter::text`], unless it is empty.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        match self.values.iter().find(|(key, _)| *key == name) {
+            Some((_, Value::Text(text))) => Some(text.as_str()).filter(|text| !text.is_empty()),
+            _ => panic!("the scene declares no text named `{name}`"),
+        }
     }
 
     getters! {

@@ -8,15 +8,19 @@ mod material;
 mod mesh;
 mod text;
 
+use std::io;
 use std::ops::Range;
-use std::{fmt, io};
 
 use glam::{DVec3, Vec2, Vec3};
+use proofmark_scene::{StepMode, VertexFormat, VertexLayout};
 
+use crate::Message;
 pub use material::{Material, TextureMap};
 
-/// The longest OBJ or MTL file. It also keeps every count within a `u32`.
+/// The longest OBJ file. It also keeps every count within a `u32`.
 pub const MAX_FILE_BYTES: usize = 1 << 30;
+/// The longest MTL file that a scene opens.
+pub const MAX_LIBRARY_BYTES: usize = 16 << 20;
 /// The most corners of one face.
 pub const MAX_FACE_CORNERS: usize = 10_000;
 
@@ -41,7 +45,8 @@ pub struct Model {
 }
 
 /// A corner of a face.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::NoUninit)]
 pub struct Vertex {
     /// Relative to [`Model::origin`].
     pub position: Vec3,
@@ -53,6 +58,14 @@ pub struct Vertex {
     pub color: Vec3,
 }
 
+impl Vertex {
+    /// Its members as the attributes at locations 0 to 3.
+    pub fn layout() -> VertexLayout {
+        use VertexFormat::{Float32x2, Float32x3};
+        VertexLayout::packed(StepMode::Vertex, 0, &[Float32x3, Float32x3, Float32x2, Float32x3])
+    }
+}
+
 /// Consecutive triangles with one name and one material.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Group {
@@ -62,35 +75,6 @@ pub struct Group {
     pub material: usize,
     /// Positions in [`Model::indices`].
     pub indices: Range<u32>,
-}
-
-/// An error, a warning or a note about a file. It displays as `file:line: text`.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub struct Message {
-    /// The file's name.
-    pub file: String,
-    /// Counted from 1; `None` if it concerns the whole file.
-    pub line: Option<u32>,
-    /// What was found, with the file's own words quoted and escaped.
-    pub text: String,
-}
-
-impl Message {
-    fn new(file: &str, line: impl Into<Option<u32>>, text: impl Into<String>) -> Self {
-        Self { file: file.into(), line: line.into(), text: text.into() }
-    }
-}
-
-impl fmt::Display for Message {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for c in self.file.chars() {
-            if c.is_control() { write!(f, "{}", c.escape_default())? } else { write!(f, "{c}")? }
-        }
-        if let Some(line) = self.line {
-            write!(f, ":{line}")?;
-        }
-        write!(f, ": {}", self.text)
-    }
 }
 
 /// Reads the OBJ file `bytes`, which messages call `file`. `open` gives the bytes of a material
@@ -116,6 +100,9 @@ pub fn read(
             }
             Err(error) => {
                 let text = format!("cannot read the material library {path:?}: {error}");
+                if error.kind() == io::ErrorKind::FileTooLarge {
+                    return Err(Message::new(file, *line, text));
+                }
                 warnings.push(Message::new(file, *line, text));
             }
         }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::bounce::{Arena, Path};
 use super::parts::{self, Uniforms};
+use super::rigid::{self, Rigid};
 use crate::assets::noise::Random;
 use crate::assets::{NORMAL_FORMAT, normal_texel, smoothstep, texel};
 use crate::{Parameter, SceneKind, SelectError, Setup, Values, mip_chain};
@@ -21,7 +22,7 @@ pub fn kind() -> SceneKind {
         ),
         Parameter::choice("filter", &["trilinear", "nearest"], "How textures are sampled"),
         Parameter::flag("skin", "Bind a colour texture beside the normal texture"),
-        Parameter::choice("motion", &["bounce"], "How the balls move"),
+        Parameter::choice("motion", &["bounce", "rigid"], "Pass through each other, or collide"),
         Parameter::number("min-radius", 1.0, 0.5..=1000.0, "Smallest radius, in pixels"),
         Parameter::number("max-radius", 20.0, 0.5..=1000.0, "Largest radius, in pixels"),
         Parameter::integer("min-color", 30, 0..=255, "Lowest value of a colour channel"),
@@ -70,6 +71,11 @@ enum Feed {
     Slots(Uniforms),
 }
 
+enum Motion {
+    Bounce(Arena, Vec<Path>),
+    Rigid(Box<Rigid>),
+}
+
 struct Balls {
     resources: Resources,
     /// The draw of the first ball, or of all of them.
@@ -77,9 +83,8 @@ struct Balls {
     feed: Feed,
     /// Identical groups of textures, which draws take in turn.
     maps: Vec<BindGroupId>,
-    arena: Arena,
-    /// Each ball's radius and path.
-    paths: Vec<(f64, Path)>,
+    radii: Vec<f64>,
+    motion: Motion,
     colors: [f64; 2],
     seed: u64,
 }
@@ -96,7 +101,17 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         let radius = snap(random.between(radii[0], radii[1]));
         (radius, arena.path(radius, &mut random))
     };
-    let paths = (0..count).into_par_iter().map(path).collect();
+    let is_rigid = values.choice("motion") == "rigid";
+    if is_rigid && count > rigid::MAX_BALLS {
+        let limit = format!("motion=rigid takes at most {} balls", rigid::MAX_BALLS);
+        return Err(SelectError::Build(limit.into()));
+    }
+    let (radii, paths): (Vec<_>, _) = (0..count).into_par_iter().map(path).unzip();
+    let motion = if is_rigid {
+        Motion::Rigid(Box::new(Rigid::new(arena, radii.clone(), setup.seed)))
+    } else {
+        Motion::Bounce(arena, paths)
+    };
 
     let mut resources = Resources::new(setup.output());
     let [ambient, diffuse, specular, exponent] =
@@ -132,7 +147,7 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         .group(0, globals.group)
         .group(1, maps[0])
         .vertices(0, quad);
-    Ok(Box::new(Balls { resources, draw, feed, maps, arena, paths, colors, seed: setup.seed }))
+    Ok(Box::new(Balls { resources, draw, feed, maps, radii, motion, colors, seed: setup.seed }))
 }
 
 /// The values of `min-NAME` and `max-NAME`.
@@ -183,17 +198,41 @@ fn stripe(normal: Vec3) -> [u8; 4] {
 }
 
 impl Balls {
-    fn ball(&self, index: usize, seconds: f64) -> Ball {
-        let (radius, path) = &self.paths[index];
-        let (gone, mut centre) = self.arena.locate(path, seconds);
-        let mut random = Random::new(self.seed, (gone + 1) << 32 | index as u64);
-        if random.bits() & 1 == 1 {
-            centre.x = self.arena.size.x - centre.x;
+    fn balls(&self, moment: &Moment) -> Vec<Ball> {
+        match &self.motion {
+            Motion::Bounce(arena, paths) => {
+                let bouncing = |(index, path)| {
+                    let (gone, mut centre) = arena.locate(path, moment.seconds());
+                    let mut random = self.random(index, gone);
+                    if random.bits() & 1 == 1 {
+                        centre.x = arena.size.x - centre.x;
+                    }
+                    self.ball(index, centre, random)
+                };
+                paths.par_iter().enumerate().map(bouncing).collect()
+            }
+            Motion::Rigid(rigid) => {
+                let places = rigid.locate(moment.frame).into_iter().enumerate();
+                places
+                    .map(|(index, (gone, centre))| {
+                        self.ball(index, centre, self.random(index, gone))
+                    })
+                    .collect()
+            }
         }
+    }
+
+    /// The stream of the ball that follows `gone` others in place `index`.
+    fn random(&self, index: usize, gone: u64) -> Random {
+        Random::new(self.seed, (gone + 1) << 32 | index as u64)
+    }
+
+    fn ball(&self, index: usize, centre: DVec2, mut random: Random) -> Ball {
         let [red, green, blue] = [(); 3].map(|()| {
             f32::from(random.between(self.colors[0], self.colors[1] + 1.0) as u8) / 255.0
         });
-        let disc = [snap(centre.x), snap(centre.y), *radius, 0.0].map(|value| value as f32);
+        let disc =
+            [snap(centre.x), snap(centre.y), self.radii[index], 0.0].map(|value| value as f32);
         Ball { disc, color: [red, green, blue, 1.0] }
     }
 }
@@ -204,8 +243,7 @@ impl Scene for Balls {
     }
 
     fn frame(&self, moment: &Moment) -> Frame {
-        let indices = (0..self.paths.len()).into_par_iter();
-        let balls: Vec<_> = indices.map(|index| self.ball(index, moment.seconds())).collect();
+        let balls = self.balls(moment);
         let all = 0..balls.len() as u32;
         let (upload, draws) = match self.feed {
             Feed::Instances(buffer) => {

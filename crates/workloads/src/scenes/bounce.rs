@@ -61,7 +61,8 @@ impl Arena {
         (gone, DVec2::new(x, y))
     }
 
-    fn gravity(&self) -> f64 {
+    /// In pixels per second squared.
+    pub fn gravity(&self) -> f64 {
         GRAVITY * self.size.y
     }
 

@@ -57,8 +57,7 @@ struct Cups {
 
 fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> {
     let model =
-        obj::read("tableware.obj", tableware::obj().as_bytes(), |_| Ok(tableware::MTL.into()))
-            .map_err(|error| SelectError::Build(error.into()))?;
+        obj::read("tableware.obj", tableware::obj().as_bytes(), |_| Ok(tableware::MTL.into()))?;
     let copies = values.integer("copies");
     let (camera, centres) = lay_out(copies, setup.size);
 
@@ -71,9 +70,7 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         model.groups.iter().map(|group| constants(&model.materials[group.material])).collect();
     let materials = Uniforms::fixed_slots(&mut resources, "materials", &materials);
     let vertices: Vec<_> = model.vertices.iter().map(|v| [v.position, v.normal]).collect();
-    let vertices = resources.add_buffer(Buffer::fixed("vertices", BufferUsage::Vertex, &vertices));
-    let index_usage = BufferUsage::Index(IndexFormat::Uint32);
-    let indices = resources.add_buffer(Buffer::fixed("indices", index_usage, &model.indices));
+    let (vertices, indices) = parts::mesh(&mut resources, &vertices, &model.indices);
     let layouts = [globals.layout, placements.layout, materials.layout];
     let [flat, per_vertex, per_pixel] = add_pipelines(&mut resources, &layouts);
 

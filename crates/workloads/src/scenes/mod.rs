@@ -5,10 +5,12 @@ mod bounce;
 mod cups;
 pub mod parts;
 mod planet;
+mod rigid;
+mod sticker;
 mod torus;
 
 use crate::SceneKind;
 
 pub fn kinds() -> Vec<SceneKind> {
-    vec![balls::kind(), planet::kind(), torus::kind(), cups::kind()]
+    vec![balls::kind(), planet::kind(), torus::kind(), cups::kind(), sticker::kind()]
 }

@@ -76,6 +76,11 @@ pub fn texture(
     resources.add_texture(Texture { label, size, dimension, format, contents })
 }
 
+/// A flat texture of `image` and all its smaller levels.
+pub fn mipped(resources: &mut Resources, label: &str, format: Format, image: Image) -> TextureId {
+    texture(resources, label, format, crate::mip_chain(format, image))
+}
+
 /// A texture that passes draw.
 pub fn target(
     resources: &mut Resources,
@@ -101,6 +106,27 @@ pub fn bind_maps(
     let mut entries = vec![Binding::Sampler(SamplerId(intern(&mut resources.samplers, sampler)))];
     entries.extend(textures.iter().copied().map(Binding::Texture));
     (layout, resources.add_bind_group(BindGroup { layout, entries }))
+}
+
+/// Trilinear, and repeating both ways.
+pub const REPEATING: Sampler = Sampler {
+    address_u: AddressMode::Repeat,
+    address_v: AddressMode::Repeat,
+    filter: Filter::Linear,
+    mip_filter: Filter::Linear,
+};
+
+/// A vertex buffer and an index buffer.
+pub fn mesh<T: NoUninit>(
+    resources: &mut Resources,
+    vertices: &[T],
+    indices: &[u32],
+) -> (BufferId, BufferId) {
+    let indices = Buffer::fixed("indices", BufferUsage::Index(IndexFormat::Uint32), indices);
+    (
+        resources.add_buffer(Buffer::fixed("vertices", BufferUsage::Vertex, vertices)),
+        resources.add_buffer(indices),
+    )
 }
 
 /// The position of `item` in `list`, to which it is added if it is new.

@@ -1,11 +1,14 @@
 //! A textured sphere that is really a quad: fragment arithmetic and sampling.
 
+use std::path::Path;
+
 use bytemuck::NoUninit;
 use glam::{Vec2, Vec3};
 use proofmark_scene::*;
 
 use super::parts::{self, Uniforms};
 use crate::assets::earth;
+use crate::files::read::{self, Images};
 use crate::{Parameter, SceneKind, SelectError, Setup, Values, mip_chain};
 
 const SPACE: [f32; 4] = [4.0 / 255.0, 6.0 / 255.0, 16.0 / 255.0, 1.0];
@@ -23,6 +26,10 @@ pub fn kind() -> SceneKind {
         ),
         Parameter::number("speed", 0.1, -60.0..=60.0, "Turns per second"),
         Parameter::integer("map-height", 511, 2..=4096, "Rows of the map, which is twice as wide"),
+        Parameter::text(
+            "texture",
+            "An image file to use as the map, in place of the generated one",
+        ),
     ];
     parameters.extend(parts::light_parameters([-0.4, -0.3, 0.5], "Direction of the light: down"));
     let description = "A textured sphere that is really a quad: fragment arithmetic, sampling";
@@ -54,7 +61,10 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
     let globals = Globals { light, turn: 0.0, extent, radius, padding: 0.0 };
 
     let rows = values.integer("map-height");
-    let map = earth::map(Size::new(2 * rows, rows), setup.seed);
+    let map = match values.text("texture").map(Path::new) {
+        Some(path) => Images::default().read(path).map_err(|error| read::failure(path, &error))?,
+        None => earth::map(Size::new(2 * rows, rows), setup.seed),
+    };
     let format = Format::Rgba8Unorm;
     let (fragment_entry, levels, address_u) = match values.choice("seam") {
         "grad" => ("fs_grad", mip_chain(format, map), AddressMode::Repeat),

@@ -1,7 +1,8 @@
 use std::io;
 
 use glam::{Vec2, Vec3};
-use proofmark_workloads::obj::{self, Message, Model};
+use proofmark_workloads::Message;
+use proofmark_workloads::obj::{self, Model};
 
 const CLEAN: &str = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl red clay\nf 1 2 3\n";
 const MTL: &str = "newmtl red clay\nKd 0.5 0.5 0.5\n";

@@ -1,0 +1,168 @@
+//! The textures that a model's materials name, and the tangents that its normal maps need.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use bevy_mikktspace::{Geometry, Ops, TangentSpace};
+use glam::{Vec3, Vec4};
+use proofmark_scene::*;
+
+use super::read::{self, Images};
+use crate::assets::{NORMAL_FORMAT, normal_texel};
+use crate::obj::{Model, TextureMap};
+use crate::scenes::parts::mipped;
+use crate::Message;
+
+/// In a height map, white stands this share of the map's width above black.
+const RELIEF: f32 = 0.01;
+
+/// What a map holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Color,
+    Normal,
+}
+
+/// Loads each map of one model once.
+pub struct Maps<'a> {
+    model: &'a Path,
+    images: Images,
+    /// By file, role and the bits of the bump scale.
+    loaded: HashMap<(PathBuf, Role, u32), Option<TextureId>>,
+    pub warnings: Vec<Message>,
+}
+
+impl<'a> Maps<'a> {
+    pub fn new(model: &'a Path) -> Self {
+        Self { model, images: Images::default(), loaded: HashMap::new(), warnings: Vec::new() }
+    }
+
+    /// A map that cannot be read gives a warning and `None`; one past a limit is an error.
+    pub fn load(
+        &mut self,
+        resources: &mut Resources,
+        map: Option<&TextureMap>,
+        role: Role,
+    ) -> Result<Option<TextureId>, Message> {
+        let Some(map) = map else { return Ok(None) };
+        let path = read::beside(&read::beside(self.model, &map.library), &map.path);
+        let key = (path, role, map.bump_scale.to_bits());
+        if let Some(&known) = self.loaded.get(&key) {
+            return Ok(known);
+        }
+        let texture = match (self.images.read(&key.0), role) {
+            (Ok(image), Role::Color) => Some(mipped(resources, &map.path, Format::Rgba8Unorm, image)),
+            (Ok(image), Role::Normal) => {
+                let label = format!("normals of {}", map.path);
+                Some(mipped(resources, &label, NORMAL_FORMAT, normals(&image, map)))
+            }
+            (Err(error), _) => {
+                let text = format!("cannot read the texture {:?}: {error}", map.path);
+                let message = Message::new(&map.library, map.line, text);
+                if error.kind() == ErrorKind::FileTooLarge {
+                    return Err(message);
+                }
+                self.warnings.push(message);
+                None
+            }
+        };
+        self.loaded.insert(key, texture);
+        Ok(texture)
+    }
+}
+
+/// Exporters put both height maps and normal maps under `bump`. A normal map is mostly blue, with
+/// green pointing up the image.
+fn normals(image: &Image, map: &TextureMap) -> Image {
+    let is_blue = |&&[red, green, blue, _]: &&[u8; 4]| blue > red.max(green).saturating_add(32);
+    let is_normal_map = 2 * image.pixels.iter().filter(is_blue).count() > image.pixels.len();
+    let Size { width, height } = image.size;
+    let texel = |x: u32, y: u32| {
+        Vec4::from(image.at(x % width, y % height).map(f32::from)).truncate() / 255.0
+    };
+    let rise = |x: u32, y: u32| texel(x, y).element_sum() / 3.0 * RELIEF * width as f32;
+    Image::from_fn(image.size, |x, y| {
+        let normal = if is_normal_map {
+            texel(x, y) * 2.0 - 1.0
+        } else {
+            Vec3::new(
+                rise(x + width - 1, y) - rise(x + 1, y),
+                rise(x, y + 1) - rise(x, y + height - 1),
+                2.0,
+            )
+        };
+        normal_texel(
+            (normal * Vec3::new(map.bump_scale, map.bump_scale, 1.0)).normalize_or(Vec3::Z),
+        )
+    })
+}
+
+/// MikkTSpace tangents, which bakers assume, with the bitangent's hand in w. A vertex whose corners
+/// disagree, as on the seam of a mirrored map, is split.
+pub fn tangents(model: &mut Model) -> Vec<[f32; 4]> {
+    let mut corners = Corners { tangents: vec![[0.0; 4]; model.indices.len()], model };
+    // It has no way to fail, and a corner that it passes over keeps its plain normal.
+    _ = bevy_mikktspace::generate_tangents::<_, Portable>(&mut corners);
+    let corners = corners.tangents;
+    let (mut vertices, mut tangents, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
+    for (index, tangent) in model.indices.iter_mut().zip(corners) {
+        *index = *numbers.entry((*index, tangent.map(f32::to_bits))).or_insert_with(|| {
+            vertices.push(model.vertices[*index as usize]);
+            tangents.push(tangent);
+            vertices.len() as u32 - 1
+        });
+    }
+    model.vertices = vertices;
+    tangents
+}
+
+struct Corners<'a> {
+    model: &'a Model,
+    tangents: Vec<[f32; 4]>,
+}
+
+/// Functions that give the same bits on every machine.
+struct Portable;
+
+impl Ops for Portable {
+    fn sqrt(x: f32) -> f32 {
+        x.sqrt()
+    }
+
+    fn acos(x: f32) -> f32 {
+        libm::acosf(x)
+    }
+}
+
+impl Corners<'_> {
+    fn vertex(&self, face: usize, corner: usize) -> &crate::obj::Vertex {
+        &self.model.vertices[self.model.indices[3 * face + corner] as usize]
+    }
+}
+
+impl Geometry<Portable> for Corners<'_> {
+    fn num_faces(&self) -> usize {
+        self.model.indices.len() / 3
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.vertex(face, corner).position.into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.vertex(face, corner).normal.into()
+    }
+
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        self.vertex(face, corner).uv.into()
+    }
+
+    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        self.tangents[3 * face + corner] = space.map_or([0.0; 4], |space| space.tangent_encoded());
+    }
+}
