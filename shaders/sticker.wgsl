@@ -25,6 +25,7 @@ struct View {
 @group(3) @binding(1) var decal_map: texture_2d<f32>;
 @group(3) @binding(2) var mask_map: texture_2d<f32>;
 @group(3) @binding(3) var environment: texture_cube<f32>;
+@group(3) @binding(4) var relief_map: texture_2d<f32>; // The sum of the decal's alpha and the mask.
 
 struct Prop {
     @builtin(position) position: vec4f,
@@ -54,7 +55,7 @@ fn fs_sky(in: Prop) -> @location(0) vec4f {
 
 struct Surface {
     @builtin(position) position: vec4f,
-    @location(0) point: vec3f,
+    @location(0) point: vec3f, // On the ball as it is before any displacement.
     @location(1) normal: vec3f,
     @location(2) uv: vec2f, // From the middle of the sticker.
 }
@@ -64,14 +65,15 @@ fn flatten(direction: vec3f) -> vec2f {
     return vec2f(direction.x, -direction.y) / max(1.0 + direction.z, 0.2);
 }
 
-fn place(point: vec3f, normal: vec3f, uv: vec2f) -> Surface {
-    let turned = globals.turn * vec4f(point, 1.0);
-    return Surface(view.projection * turned, turned.xyz, (globals.turn * vec4f(normal, 0.0)).xyz, uv);
+fn place(direction: vec3f, radius: f32, normal: vec3f) -> Surface {
+    let point = (globals.turn * vec4f(direction, 0.0)).xyz;
+    let turned = (globals.turn * vec4f(normal, 0.0)).xyz;
+    return Surface(view.projection * vec4f(point * radius, 1.0), point, turned, flatten(direction));
 }
 
 @vertex
 fn vs_ball(@location(0) direction: vec3f) -> Surface {
-    return place(direction, direction, flatten(direction));
+    return place(direction, 1.0, direction);
 }
 
 @vertex
@@ -81,18 +83,26 @@ fn vs_displaced(@location(0) direction: vec3f) -> Surface {
     let radius = 1.0 + globals.displacement * wave.z;
     // The map holds a sixteenth of the slope, and spans two units of x and y.
     let slope = vec3f(wave.x, -wave.y, 0.0) * 8.0 * globals.displacement;
-    let normal = direction * (radius + dot(slope, direction)) - slope;
-    return place(direction * radius, normalize(normal), flatten(direction));
+    return place(direction, radius, direction * (1.0 + dot(slope, direction)) - slope);
 }
 
-// Tilts a normal by the slope of `height` over the surface, from derivatives across the image.
-fn bumped(normal: vec3f, point: vec3f, height: f32) -> vec3f {
+// How much the sticker rises over a step in its texture coordinates.
+fn rise(at: vec2f, step: vec2f) -> f32 {
+    let ahead = textureSampleLevel(relief_map, clamping, at + step, 0.0).r;
+    let behind = textureSampleLevel(relief_map, clamping, at - step, 0.0).r;
+    return 0.5 * globals.bump * (ahead - behind);
+}
+
+// Tilts a normal by the sticker's slope, which is measured across the image, so the mesh needs no
+// tangents. A derivative of the height itself would come in blocks of 2x2 pixels.
+fn bumped(normal: vec3f, point: vec3f, on_decal: vec2f) -> vec3f {
     let along_x = dpdx(point);
     let across_x = cross(dpdy(point), normal);
     let across_y = cross(normal, along_x);
     // Rows run downwards, so the area of a front face is negative.
     let area = min(dot(along_x, across_x), -1e-9);
-    return normalize(normal - (dpdx(height) * across_x + dpdy(height) * across_y) / area);
+    let slope = rise(on_decal, dpdx(on_decal)) * across_x + rise(on_decal, dpdy(on_decal)) * across_y;
+    return normalize(normal - slope / area);
 }
 
 @fragment
@@ -101,7 +111,7 @@ fn fs_ball(in: Surface) -> @location(0) vec4f {
     let on_decal = in.uv / globals.decal_scale + 0.5;
     let decal = textureSample(decal_map, clamping, on_decal);
     let mask = textureSample(mask_map, clamping, on_decal).r;
-    let normal = bumped(normalize(in.normal), in.point, globals.bump * (decal.a + 0.5 * mask));
+    let normal = bumped(in.normal, in.point, on_decal);
 
     let stuck = decal.a > globals.clip;
     let color = select(base.rgb, decal.rgb, stuck);

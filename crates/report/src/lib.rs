@@ -8,11 +8,13 @@ mod exports;
 mod html;
 mod junit;
 mod markdown;
+mod selftest;
 mod summary;
 mod terminal;
 mod units;
 
 pub use document::{Block, Cell, Document, Table, Tone};
+pub use selftest::selftest;
 pub use summary::summary;
 pub use terminal::printable;
 

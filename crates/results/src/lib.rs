@@ -7,6 +7,7 @@ mod case;
 mod figures;
 mod ranking;
 mod run;
+pub mod selftest;
 pub mod stats;
 mod store;
 mod tables;

@@ -20,6 +20,12 @@ pub struct Prepared {
     notes: Vec<String>,
 }
 
+/// Builds the scene of `workload`.
+pub(crate) fn scene(catalog: &Catalog, workload: &Workload) -> Result<Box<dyn Scene>, RunError> {
+    let Workload { ref scene, width, height, samples, seed, .. } = *workload;
+    Ok(catalog.build(scene, &Setup { size: Size::new(width, height), seed, samples })?)
+}
+
 impl Prepared {
     /// Validates `scene` and its frame `frame`; if `timed`, also the frames that follow it.
     /// `name` stands for the scene in messages.
@@ -36,9 +42,7 @@ impl Prepared {
 
     /// Builds the scene of `workload`, and prepares it as [`Prepared::new`] does.
     pub fn build(catalog: &Catalog, workload: &Workload, timed: bool) -> Result<Self, RunError> {
-        let Workload { ref scene, width, height, samples, seed, frame } = *workload;
-        let setup = Setup { size: Size::new(width, height), seed, samples };
-        Self::new(scene, &*catalog.build(scene, &setup)?, frame, timed)
+        Self::new(&workload.scene, &*scene(catalog, workload)?, workload.frame, timed)
     }
 
     /// The name given for the scene.

@@ -6,6 +6,7 @@ mod render;
 mod report;
 mod run;
 mod scenes;
+mod selftest;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use proofmark_results::Status;
@@ -45,6 +46,8 @@ enum Command {
     Render(render::Render),
     /// Give a verdict on an image that was made anywhere
     Judge(judge::Judge),
+    /// Plant faults in a backend's draws, and show which are caught
+    Selftest(selftest::Selftest),
     /// Rebuild the reports of a saved run, or merge several
     Report(report::Report),
     /// List what can run, and why something cannot
@@ -71,6 +74,7 @@ impl Arguments {
             Command::Check(command) => command.execute(catalog, output),
             Command::Render(command) => command.execute(catalog, output),
             Command::Judge(command) => command.execute(catalog, output),
+            Command::Selftest(command) => command.execute(catalog, output),
             Command::Report(command) => command.execute(output),
             Command::Devices(command) => command.execute(output),
             Command::Scenes(command) => command.execute(catalog, output),

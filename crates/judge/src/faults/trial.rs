@@ -1,14 +1,12 @@
 //! Plants faults in one frame, and notes which of them the judge catches.
 
 use proofmark_scene::*;
-use serde::{Deserialize, Serialize};
 
 use super::{Action, Dose, Fault};
 use crate::{Judge, ReferenceError};
 
 /// What came of planting a fault at its standard strength.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "result", rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Detection {
     /// It changes no pixel.
     NotApplicable,
@@ -49,8 +47,13 @@ impl<E: From<ReferenceError>> Trials<'_, '_, E> {
         let Some((dose, images)) = self.first_visible(fault)? else {
             return Ok(Detection::NotApplicable);
         };
-        if self.judge.accepts(self.precision, &images)? {
-            return Ok(missed(self.healthy, &images));
+        self.assess(fault, dose, &images)
+    }
+
+    /// The rest of [`Trials::run`], for what [`Trials::first_visible`] gave.
+    pub fn assess(&mut self, fault: &Fault, dose: Dose, images: &[Image]) -> Result<Detection, E> {
+        if self.judge.accepts(self.precision, images)? {
+            return Ok(missed(self.healthy, images));
         }
         let mut weakest = fault.strengths.first().copied();
         for &strength in fault.strengths.iter().skip(1) {

@@ -83,7 +83,7 @@ fn no_cause_is_invented() {
             "flipped-texture",
             "clamp-for-repeat",
             "stale-tile",
-            "wrong-winding",
+            "not-normalized",
         ],
     ];
     // These two say where the wrong pixels are and what they hold, and claim no more.

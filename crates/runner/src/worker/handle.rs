@@ -190,6 +190,7 @@ impl Worker {
             Request::Load { .. } => ("loading the scene and drawing it once", Duration::ZERO),
             Request::Time(pace) => ("drawing frames", pace.warm_up + pace.duration),
             Request::Read => ("reading the image", Duration::ZERO),
+            Request::DrawFaulty { .. } => ("drawing a scene with a planted fault", Duration::ZERO),
             Request::Unload => ("freeing the scene", Duration::ZERO),
         };
         let _ = protocol::write(&mut self.requests, request);

@@ -6,6 +6,7 @@
 
 use std::io::{self, Read, Write};
 
+use proofmark_judge::Dose;
 use proofmark_results::{Work, Workload};
 use proofmark_scene::{BackendError, DeviceInfo, Image, OpenOptions, Size};
 use proofmark_shader::Language;
@@ -35,6 +36,8 @@ pub enum Request {
     Read,
     /// Frees the loaded scene; gives the validation's messages, as `Vec<String>`.
     Unload,
+    /// Draws a scene once with a fault planted in it; gives each pass's target, as `Vec<Picture>`.
+    DrawFaulty { workload: Workload, fault: String, dose: Dose },
 }
 
 /// Why a request was not carried out.

@@ -6,8 +6,9 @@ use std::io::{self, Write};
 use std::sync::mpsc::{Receiver, channel};
 
 use filedescriptor::{FileDescriptor, StdioDescriptor};
+use proofmark_judge::{Dose, Fault};
 use proofmark_results::Workload;
-use proofmark_scene::{DeviceInfo, OpenOptions};
+use proofmark_scene::{DeviceInfo, Moment, OpenOptions, Scene};
 use proofmark_workloads::Catalog;
 use serde::Serialize;
 
@@ -16,7 +17,7 @@ use super::protocol::{
     self, GREETING, Loaded, Opened, Picture, ReadBack, Refusal, Request, VERSION,
 };
 use crate::timing::milliseconds;
-use crate::{BackendKind, Executor, Prepared, Stage};
+use crate::{BackendKind, Executor, Prepared, Stage, prepared};
 
 /// Answers a supervisor's requests until it hangs up, and then ends the process.
 pub fn serve(catalog: &Catalog) -> io::Result<()> {
@@ -36,7 +37,7 @@ pub fn serve(catalog: &Catalog) -> io::Result<()> {
         }
         std::process::exit(0);
     });
-    Server { catalog, requests, answers, compiled: HashSet::new() }.without_backend()
+    Server { catalog, requests, answers, compiled: HashSet::new(), faulted: None }.without_backend()
 }
 
 struct Server<'a> {
@@ -45,6 +46,8 @@ struct Server<'a> {
     answers: FileDescriptor,
     /// The text of every shader that this process has loaded.
     compiled: HashSet<String>,
+    /// The scene that faults were last planted in, which the next will most likely be too.
+    faulted: Option<(Workload, Box<dyn Scene>)>,
 }
 
 fn kind(backend: &str) -> Result<BackendKind, Refusal> {
@@ -102,6 +105,10 @@ impl Server<'_> {
         loop {
             match self.next()? {
                 Request::Load { workload, timed } => self.load(&mut executor, &workload, timed)?,
+                Request::DrawFaulty { workload, fault, dose } => {
+                    let pictures = self.draw_faulty(&mut executor, workload, &fault, dose);
+                    self.answer(pictures)?;
+                }
                 other => self.out_of_turn(&other)?,
             }
         }
@@ -135,6 +142,26 @@ impl Server<'_> {
         self.with_scene(stage, has_peak)?;
         drop(prepared);
         self.answer(Ok(executor.take_messages()))
+    }
+
+    fn draw_faulty(
+        &mut self,
+        executor: &mut Executor,
+        workload: Workload,
+        fault: &str,
+        dose: Dose,
+    ) -> Result<Vec<Picture>, Refusal> {
+        let unknown = || Refusal::Input(format!("no fault is called {fault:?}"));
+        let fault = Fault::named(fault).ok_or_else(unknown)?;
+        let scene = match self.faulted.take() {
+            Some((known, scene)) if known == workload => scene,
+            _ => prepared::scene(self.catalog, &workload)?,
+        };
+        let planted = fault.plant(&*scene, &Moment::at(workload.frame), dose);
+        let prepared = Prepared::new(&workload.scene, &planted, workload.frame, false)?;
+        self.faulted = Some((workload, scene));
+        let (images, _) = executor.load(&prepared)?.read()?;
+        Ok(images.into_iter().map(Picture::from).collect())
     }
 
     /// Returns when asked to unload, and leaves that request to be answered.

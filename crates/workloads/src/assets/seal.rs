@@ -1,10 +1,10 @@
 //! The maps of the sticker scene: a seal of approval, and the hammered copper that it is stuck to.
 
 use glam::{Vec2, Vec3, vec2, vec3};
-use proofmark_scene::{Format, Image, Size};
+use proofmark_scene::{Image, Size};
 
 use super::noise::Noise;
-use super::{smoothstep, texel};
+use super::{normal_texel, smoothstep, texel};
 
 const SEAL: Size = Size::new(384, 384);
 const NOISE: Size = Size::new(256, 256);
@@ -29,19 +29,27 @@ fn insets(point: Vec2) -> (f32, f32) {
     (rim - radius, tick.max(ring))
 }
 
-/// The decal, whose alpha rises over its bevel, and the mask of its gilding.
-pub fn decal_and_mask() -> [Image; 2] {
-    let mut mask = Vec::with_capacity(SEAL.pixels());
+/// The decal, whose alpha rises over its bevel; the mask of its gilding; and in ten bits the height
+/// that the two add up to, whose differences would show the steps of eight.
+pub fn decal_mask_and_relief() -> [Image; 3] {
+    let (mut mask, mut relief) = (Vec::new(), Vec::new());
     let decal = Image::from_fn(SEAL, |x, y| {
         let point = centre(SEAL, x, y) * 2.0 - 1.0;
         let (in_rim, in_gilding) = insets(point);
-        mask.push(texel(Vec3::splat(smoothstep(-0.014, 0.018, in_gilding)).extend(1.0)));
+        let (alpha, gilding) =
+            (smoothstep(-0.012, 0.05, in_rim), smoothstep(-0.014, 0.018, in_gilding));
+        mask.push(texel(Vec3::splat(gilding).extend(1.0)));
+        relief.push(ten_bits(Vec3::splat((2.0 * alpha + gilding) / 3.0)));
         let color = vec3(0.80, 0.10, 0.16)
             .lerp(vec3(0.98, 0.95, 0.88), smoothstep(0.66, 0.68, point.length()))
             .lerp(vec3(1.0, 0.80, 0.34), smoothstep(-0.014, -0.002, in_gilding));
-        texel(color.extend(smoothstep(-0.012, 0.05, in_rim)))
+        texel(color.extend(alpha))
     });
-    [decal, Image { size: SEAL, pixels: mask }]
+    [decal, Image { size: SEAL, pixels: mask }, Image { size: SEAL, pixels: relief }]
+}
+
+fn ten_bits(values: Vec3) -> [u8; 4] {
+    normal_texel(values * 2.0 - 1.0)
 }
 
 /// Noise that repeats over the unit square: a blend of four copies that keeps their contrast.
@@ -71,14 +79,15 @@ pub fn patina(seed: u64) -> Image {
 
 /// The same noise with no detail, in ten bits: a sixteenth of its slopes along u and v, and itself.
 pub fn waves(seed: u64) -> Image {
-    let (noise, format) = (Noise::new(seed, 0), Format::Rgb10a2Unorm);
+    let noise = Noise::new(seed, 0);
     let height = |uv: Vec2| tiling(&noise, uv.rem_euclid(Vec2::ONE), 4.0, 1);
     Image::from_fn(WAVES, |x, y| {
         let (uv, step) = (centre(WAVES, x, y), 1.0 / WAVES.width as f32);
         let slope =
             |axis: Vec2| (height(uv + axis * step) - height(uv - axis * step)) / (2.0 * step);
-        let values = [slope(Vec2::X) / 16.0, slope(Vec2::Y) / 16.0, height(uv)];
-        let [u, v, height] = values.map(|value| (value.clamp(-1.0, 1.0) * 511.5 + 512.0) as u32);
-        format.pack([u, v, height, 3])
+        normal_texel(
+            vec3(slope(Vec2::X) / 16.0, slope(Vec2::Y) / 16.0, height(uv))
+                .clamp(Vec3::NEG_ONE, Vec3::ONE),
+        )
     })
 }

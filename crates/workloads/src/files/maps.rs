@@ -9,10 +9,10 @@ use glam::{Vec3, Vec4};
 use proofmark_scene::*;
 
 use super::read::{self, Images};
+use crate::Message;
 use crate::assets::{NORMAL_FORMAT, normal_texel};
 use crate::obj::{Model, TextureMap};
 use crate::scenes::parts::mipped;
-use crate::Message;
 
 /// In a height map, white stands this share of the map's width above black.
 const RELIEF: f32 = 0.01;
@@ -52,7 +52,9 @@ impl<'a> Maps<'a> {
             return Ok(known);
         }
         let texture = match (self.images.read(&key.0), role) {
-            (Ok(image), Role::Color) => Some(mipped(resources, &map.path, Format::Rgba8Unorm, image)),
+            (Ok(image), Role::Color) => {
+                Some(mipped(resources, &map.path, Format::Rgba8Unorm, image))
+            }
             (Ok(image), Role::Normal) => {
                 let label = format!("normals of {}", map.path);
                 Some(mipped(resources, &label, NORMAL_FORMAT, normals(&image, map)))

@@ -221,9 +221,17 @@ fn patterns(values: &Values, key: &str, model: &Model) -> Result<Vec<WildMatch>,
     let compile = |text| {
         let pattern = WildMatch::new(text);
         let is_used = names().any(|name| pattern.matches(name));
-        is_used.then_some(pattern).ok_or_else(|| UnknownName::new("object", text, names().take(LISTED)))
+        is_used
+            .then_some(pattern)
+            .ok_or_else(|| UnknownName::new("object", text, names().take(LISTED)))
     };
-    values.text(key).into_iter().flat_map(|list| list.split(',')).map(str::trim).map(compile).collect()
+    values
+        .text(key)
+        .into_iter()
+        .flat_map(|list| list.split(','))
+        .map(str::trim)
+        .map(compile)
+        .collect()
 }
 
 impl Scene for Viewer {

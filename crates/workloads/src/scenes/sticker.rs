@@ -29,10 +29,10 @@ pub fn kind() -> SceneKind {
         Parameter::number("displacement", 0.07, 0.0..=0.2, "How far they move, in radii"),
         Parameter::number("decal-scale", 0.8, 0.05..=4.0, "Size of the sticker"),
         Parameter::number("clip", 0.05, 0.0..=1.0, "The decal's alpha above which it shows"),
-        Parameter::number("bump", 0.01, 0.0..=0.2, "Height of the sticker, in radii"),
+        Parameter::number("bump", 0.012, 0.0..=0.2, "Height of the sticker, in radii"),
         Parameter::number("drift", 0.02, -10.0..=10.0, "Repeats of the noise that pass a second"),
         Parameter::integer("moons", 9, 0..=10_000, "Number of objects around the ball"),
-        Parameter::integer("cube-size", 192, 1..=2048, "Side of the cube map, in texels"),
+        Parameter::integer("cube-size", 128, 1..=2048, "Side of the cube map, in texels"),
     ];
     parameters.extend(parts::light_parameters([-0.5, 0.6, 0.62], "Direction of the light: up"));
     let description =
@@ -198,15 +198,14 @@ fn add_ball(
     displace: bool,
     seed: u64,
 ) -> Draw {
-    let [decal, mask] = seal::decal_and_mask();
+    let [decal, mask, relief] = seal::decal_mask_and_relief();
     let [noise, decal, mask] = [("noise", seal::patina(seed)), ("decal", decal), ("mask", mask)]
-        .map(|(label, image)| {
-            parts::mipped(resources, label, Format::Rgba8Unorm, image)
-        });
-    let waves = parts::texture(resources, "waves", Format::Rgb10a2Unorm, vec![seal::waves(seed)]);
+        .map(|(label, image)| parts::mipped(resources, label, Format::Rgba8Unorm, image));
+    let [waves, relief] = [("waves", seal::waves(seed)), ("relief", relief)]
+        .map(|(label, image)| parts::texture(resources, label, Format::Rgb10a2Unorm, vec![image]));
     let repeating = parts::bind_maps(resources, parts::REPEATING, &[noise, waves]);
-    let clamping = parts::bind_maps(resources, Sampler::default(), &[decal, mask, cube]);
-    let (vertex_entry, segments) = if displace { ("vs_displaced", 256) } else { ("vs_ball", 96) };
+    let clamping = parts::bind_maps(resources, Sampler::default(), &[decal, mask, cube, relief]);
+    let (vertex_entry, segments) = if displace { ("vs_displaced", 192) } else { ("vs_ball", 96) };
     let mut pipeline =
         Pipeline { vertex_entry: vertex_entry.into(), fragment_entry: "fs_ball".into(), ..solid };
     pipeline.layouts.extend([repeating.0, clamping.0]);

@@ -36,12 +36,16 @@ fn assert_lit(shot: &Shot, step: usize, mut color: impl FnMut(DVec2) -> Option<D
 fn bilinear(resources: &Resources, label: &str, uv: DVec2) -> DVec4 {
     let texture = resources.textures.iter().find(|texture| texture.label == label).unwrap();
     let TextureContents::Fixed(layers) = &texture.contents else { panic!("{label} is rendered") };
-    let size = dvec2(texture.size.width.into(), texture.size.height.into());
+    filter(&layers[0][0], texture.format, uv)
+}
+
+fn filter(image: &Image, format: Format, uv: DVec2) -> DVec4 {
+    let size = dvec2(image.size.width.into(), image.size.height.into());
     let point = uv * size - 0.5;
     let texel = |dx: f64, dy: f64| {
         let at = (point.floor() + dvec2(dx, dy)).rem_euclid(size).as_uvec2();
-        let levels = texture.format.unpack(layers[0][0].at(at.x, at.y));
-        DVec4::from(levels.map(f64::from)) / DVec4::from(texture.format.largest().map(f64::from))
+        let levels = format.unpack(image.at(at.x, at.y));
+        DVec4::from(levels.map(f64::from)) / DVec4::from(format.largest().map(f64::from))
     };
     let along = point - point.floor();
     let row = |dy| texel(0.0, dy).lerp(texel(1.0, dy), along.x);
@@ -182,4 +186,68 @@ fn each_part_of_the_cups_is_lit_as_its_name_says() {
         })
     });
     assert_eq!(seen.len(), resources.objects.len(), "{seen:?}");
+}
+
+/// The colour that a cube map's faces show in `direction`, by the table in the Vulkan specification.
+/// There is none next to a seam.
+fn look_up(faces: &[Image], direction: DVec3) -> Option<DVec3> {
+    let DVec3 { x, y, z } = direction / direction.abs().max_element();
+    let places = [(x, -z, -y), (-x, z, -y), (y, x, z), (-y, x, -z), (z, x, -y), (-z, -x, -y)];
+    let (face, &(_, s, t)) = faces.iter().zip(&places).find(|(_, place)| place.0 > 0.999_999)?;
+    (s.abs().max(t.abs()) < 0.95)
+        .then(|| filter(face, Format::Rgba8Unorm, dvec2(s, t) * 0.5 + 0.5).xyz())
+}
+
+#[test]
+fn the_stickers_cube_map_shows_each_moon_where_it_is() {
+    let (light, mut seen) = (dvec3(-0.5, 0.6, 0.62).normalize(), 0);
+    for frame in [0, 100, 200] {
+        let shot = shot("sticker:moons=3", frame);
+        let faces = shot.reference().render(&shot.frame).unwrap();
+        for moon in &bytemuck::pod_collect_to_vec::<_, [f32; 8]>(&shot.frame.uploads[1].bytes)[1..]
+        {
+            let Some(actual) = look_up(&faces[..6], triple(moon)) else { continue };
+            let facing = 0.5 - 0.5 * triple(moon).normalize().dot(light);
+            let expected = (triple(&moon[4..]) * (0.22 + 0.85 * facing * facing)).min(DVec3::ONE);
+            assert!(actual.abs_diff_eq(expected, 0.02), "{actual} is not {expected}");
+            seen += 1;
+        }
+    }
+    assert!(seen >= 6);
+}
+
+#[test]
+fn the_sticker_mixes_lacquer_and_metal_by_its_mask() {
+    let shot = shot("sticker:moons=0:bump=0:decal-scale=4", 0);
+    let faces = shot.reference().render(&shot.frame).unwrap();
+    let (globals, resources) = (&shot.frame.uploads[0].bytes, &shot.resources);
+    let eye = triple(&bytemuck::pod_collect_to_vec(&globals[16..28]));
+    let turn = matrix(&globals[48..]);
+    let projection = matrix(&fixed(resources, "views")[6 * 256..]) * DMat4::from_translation(eye);
+    let ball = shot.frame.passes[6].draws.last().unwrap();
+    let contents = |id: BufferId| match &resources[id].contents {
+        BufferContents::Fixed(bytes) => bytes.as_slice(),
+        BufferContents::PerFrame { .. } => panic!("the mesh is not fixed"),
+    };
+    let directions: Vec<Vec3> =
+        bytemuck::pod_collect_to_vec(contents(ball.vertex_buffers[0].unwrap()));
+    let indices = bytemuck::pod_collect_to_vec(contents(ball.indices.unwrap().buffer));
+    let points: Vec<_> =
+        directions.iter().map(|d| turn.transform_point3(d.as_dvec3()) - eye).collect();
+    assert_lit(&shot, 11, |pixel| {
+        let hit = Hit::of(pixel, projection, &points, &indices)?;
+        let flattened = |v: usize| {
+            directions[v].as_dvec3() * dvec3(1.0, -1.0, 0.0) / f64::from(1.0 + directions[v].z)
+        };
+        let uv = hit.blend(flattened).truncate() / 4.0 + 0.5;
+        let (color, metal) =
+            (bilinear(resources, "decal", uv).xyz(), bilinear(resources, "mask", uv).x);
+        let from_eye = hit.blend(|v| points[v]);
+        let normal = (from_eye + eye).normalize();
+        let mirrored = look_up(&faces[..6], from_eye.normalize().reflect(normal))?;
+        let (diffuse, _) = phong(normal, dvec3(-0.5, 0.6, 0.62), DVec3::Z, 1.0);
+        let lacquered = 0.85 * color * (0.35 + 0.65 * diffuse) + 0.35 * mirrored * mirrored;
+        // Towards the rim the maps are minified.
+        (normal.z > 0.6).then(|| lacquered.lerp(color * (0.15 + mirrored), metal))
+    });
 }

@@ -17,6 +17,7 @@ fn every_variant_is_valid_and_repeatable() {
         "balls:restitution=0,0.999",
         "planet:map-height=63:seam=grad,fract,naive",
         "torus:segments=9:specular-map=true",
+        "sticker:displace=true:moons=0,3",
         "cups:copies=7:order=sorted,interleaved",
     ];
     let catalog = Catalog::builtin();
@@ -113,4 +114,29 @@ fn an_odd_mip_level_weighs_texels_by_area() {
     assert_eq!(levels[1].pixels, [[40; 4], [160; 4]]);
     assert_eq!(levels[2].pixels, [[100; 4]]);
     assert_eq!(levels.len(), 3);
+}
+
+#[test]
+fn rigid_balls_keep_apart_and_any_order_of_frames_gives_the_same() {
+    let (selector, size) = ("balls:motion=rigid:count=150:min-radius=6", Size::new(400, 300));
+    let (scene, twin) = (build(selector, size, 2), build(selector, size, 2));
+    let discs = |frame: u32| -> Vec<[f32; 8]> {
+        bytemuck::pod_collect_to_vec(&scene.frame(&Moment::at(frame)).uploads[0].bytes)
+    };
+    let (late, early) = (discs(400), discs(0));
+    assert!(scene.frame(&Moment::at(90)) == twin.frame(&Moment::at(90)));
+    assert!(discs(400) == late && discs(600) == early);
+    let in_view: Vec<_> = late.iter().filter(|disc| disc[1] < 300.0).collect();
+    let (mut touching, mut overlapping) = (0, 0);
+    for (index, a) in in_view.iter().enumerate() {
+        for b in &in_view[..index] {
+            let gap = (a[0] - b[0]).hypot(a[1] - b[1]) - a[2] - b[2];
+            overlapping += u32::from(gap < -5.0);
+            touching += u32::from(gap < 0.5);
+        }
+    }
+    // A fast ball sinks into another for a step before it is pushed out.
+    assert!(touching >= 10 && 5 * overlapping < touching, "{overlapping} of {touching}");
+    // A replacement has a colour of its own.
+    assert!(late.iter().zip(&early).any(|(late, early)| late[4..] != early[4..]));
 }

@@ -19,6 +19,7 @@ fn a_bad_selector_names_the_cause() {
         ("balls:ambient=nan", "must be a number from 0 to 4"),
         ("balls:skin=2", "must be true or false"),
         ("balls:min-radius=30", "min-radius=30 is above max-radius=20"),
+        ("balls:motion=rigid:count=20001", "takes at most 20000 balls"),
         ("torus:light-y=0:light-z=0", "cannot all be 0"),
     ] {
         let message = Catalog::builtin().build(selector, &SETUP).err().unwrap().to_string();

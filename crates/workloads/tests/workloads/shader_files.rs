@@ -1,0 +1,55 @@
+//! WGSL files as scenes.
+
+use crate::folder::{Folder, assert_says, encodings};
+
+const GRADIENT: &str = "struct Inputs { time: f32, frame: u32, resolution: vec2f }
+@group(0) @binding(0) var<uniform> inputs: Inputs;
+@fragment fn paint(@builtin(position) at: vec4f) -> @location(0) vec4f {
+    return vec4f(at.xy / inputs.resolution, inputs.time / 10.0, f32(inputs.frame) / 255.0);
+} // é";
+const WHITE: &str = "-> @location(0) vec4f { return vec4f(1); }";
+
+#[test]
+fn a_fragment_shader_covers_the_target_and_gets_its_uniforms_by_name() {
+    let folder = Folder::with(&[("s.wgsl", GRADIENT)]);
+    let image = folder.draw("s.wgsl", 120);
+    assert_eq!([image.at(0, 0), image.at(95, 63)], [[1, 2, 51, 120], [254, 253, 51, 120]]);
+    for bytes in encodings(GRADIENT) {
+        folder.write("s.wgsl", bytes);
+        assert!(folder.draw("s.wgsl", 120) == image);
+    }
+}
+
+#[test]
+fn a_shader_may_have_its_own_vertex_stage_and_several_entry_points() {
+    let wgsl = format!(
+        "@vertex fn half(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {{
+            return vec4f(array(vec2f(-1, 1), vec2f(-1, -1), vec2f(1, 1))[i], 0, 1);
+        }}
+        @fragment fn one() {WHITE}
+        @fragment fn two() {WHITE}"
+    );
+    let folder = Folder::with(&[("s.wgsl", &wgsl)]);
+    assert_says(&folder.error("s.wgsl"), "name one of the fragment entry points: one, two");
+    let image = folder.draw("s.wgsl:entry=two", 0);
+    assert_eq!([image.at(10, 10)[0], image.at(85, 55)[0]], [255, 0]);
+}
+
+#[test]
+fn what_a_lone_shader_cannot_have_is_named() {
+    let texture = "@group(0) @binding(1) var map: texture_2d<f32>;
+        @fragment fn main() -> @location(0) vec4f { return textureLoad(map, vec2i(), 0); }";
+    for (wgsl, expected) in [
+        (GRADIENT.replace("time", "mouse"), "`mouse` has no value"),
+        (
+            GRADIENT.replace("vec2f }", "vec3f }").replace("resolution,", "resolution.xy,"),
+            "`resolution` holds 3 numbers",
+        ),
+        (GRADIENT.replace("return", "retrun"), "s.wgsl:4:"),
+        (texture.into(), "`map` has no value"),
+        (String::new(), "no @fragment entry point"),
+        ("f\0n\0".into(), "UTF-16 without a byte-order mark"),
+    ] {
+        assert_says(&Folder::with(&[("s.wgsl", &wgsl)]).error("s.wgsl"), expected);
+    }
+}
