@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use glutin::api::egl::{context::PossiblyCurrentContext, device::Device, display::Display};
 use glutin::config::{self, ConfigSurfaceTypes, ConfigTemplateBuilder};
-use glutin::context::{ContextApi, ContextAttributesBuilder, Version};
+use glutin::context::{ContextApi, ContextAttributesBuilder, Robustness, Version};
 use glutin::display::GetGlDisplay;
 use glutin::prelude::*;
 use proofmark_scene::BackendError;
@@ -65,15 +65,20 @@ impl Egl {
             .and_then(|mut configs| configs.next())
             .ok_or_else(|| format!("no configuration for {floor}"))?;
         // NVIDIA gives exactly the version asked for, so the highest is tried first.
-        let context = versions.iter().find_map(|&(major, minor)| {
+        // Access is robust wherever it can be, as it is in both Vulkan backends.
+        let tries = [Robustness::RobustLoseContextOnReset, Robustness::NotRobust];
+        let mut tries = versions.iter().flat_map(|version| tries.map(|access| (version, access)));
+        let context = tries.find_map(|(&(major, minor), access)| {
             let version = Some(Version::new(major, minor));
             let api = if api == Api::Gl {
                 ContextApi::OpenGl(version)
             } else {
                 ContextApi::Gles(version)
             };
-            let attributes =
-                ContextAttributesBuilder::new().with_context_api(api).with_debug(debug);
+            let attributes = ContextAttributesBuilder::new()
+                .with_context_api(api)
+                .with_robustness(access)
+                .with_debug(debug);
             // SAFETY: the attributes name no window.
             unsafe { display.create_context(&config, &attributes.build(None)) }.ok()
         });

@@ -181,9 +181,28 @@ impl Device {
         // SAFETY: `physical` and `family` come from this instance, and only offered features are
         // enabled. Nothing refers to the device where it is destroyed.
         unsafe {
-            let offered = instance.raw.get_physical_device_features(physical);
-            // wgpu always turns robust access on, so leaving it off would be unequal work.
-            let features = vk::PhysicalDeviceFeatures {
+            // wgpu turns on every kind of robust access that is offered, so less would be unequal
+            // work.
+            let listed = instance.raw.enumerate_device_extension_properties(physical);
+            let listed = listed.during("listing extensions")?;
+            let is_listed = |name| listed.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
+            let (mut images, mut strict) = (
+                vk::PhysicalDeviceImageRobustnessFeatures::default(),
+                vk::PhysicalDeviceRobustness2FeaturesEXT::default(),
+            );
+            let (mut extensions, mut features) =
+                (Vec::new(), vk::PhysicalDeviceFeatures2::default());
+            if is_listed(ext::image_robustness::NAME) {
+                extensions.push(ext::image_robustness::NAME.as_ptr());
+                features = features.push_next(&mut images);
+            }
+            if is_listed(ext::robustness2::NAME) {
+                extensions.push(ext::robustness2::NAME.as_ptr());
+                features = features.push_next(&mut strict);
+            }
+            instance.raw.get_physical_device_features2(physical, &mut features);
+            let offered = features.features;
+            features.features = vk::PhysicalDeviceFeatures {
                 robust_buffer_access: offered.robust_buffer_access,
                 full_draw_index_uint32: offered.full_draw_index_uint32,
                 ..Default::default()
@@ -193,7 +212,8 @@ impl Device {
                 .queue_priorities(&[1.0])];
             let create = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
-                .enabled_features(&features);
+                .enabled_extension_names(&extensions)
+                .push_next(&mut features);
             let raw =
                 instance.raw.create_device(physical, &create, None).during("opening the device")?;
             let allocator = Allocator::new(&AllocatorCreateDesc {

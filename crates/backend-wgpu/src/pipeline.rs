@@ -28,7 +28,7 @@ pub fn compile_all(
 fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
     // Like the raw backends, wgpu starts from the parsed module. Given the text while validating, it
     // would embed it under a source language that older validation layers reject.
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(shader.module().clone()));
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(shader.guarded().module().clone()));
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader.name()), source };
     let checks = wgpu::ShaderRuntimeChecks {
         bounds_checks: RUNTIME_CHECKS.bounds,
@@ -36,8 +36,8 @@ fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
         int_div_checks: RUNTIME_CHECKS.integer_division,
         ..wgpu::ShaderRuntimeChecks::checked()
     };
-    // SAFETY: the shader is trusted as far as in the raw backends. It can write only its outputs,
-    // so an index out of range or an endless loop stays within the driver that runs it.
+    // SAFETY: the module's indices are clamped already, and it can write only its outputs. An
+    // endless loop hangs the driver, as it does under the raw backends.
     unsafe { device.create_shader_module_trusted(descriptor, checks) }
 }
 

@@ -1,9 +1,11 @@
 //! A GPU benchmark and conformance harness for wgpu, OpenGL and Vulkan.
 //!
 //! To run your own scenes, implement [`scene::Scene`], add it to a [`Catalog`], and hand that to
-//! [`main`]. To draw and judge inside your own process, use an [`Executor`].
+//! [`main`]. In tests, call [`assert_conforms`]. In benchmarks, load the scene on an [`Executor`].
+//! `examples/library` in the repository does all three.
 
 mod commands;
+mod conformance;
 mod error;
 mod options;
 mod output;
@@ -20,6 +22,7 @@ pub use proofmark_scene as scene;
 pub use proofmark_workloads as workloads;
 pub use proofmark_workloads::{Catalog, Parameter, SceneKind, Setup};
 
+pub use crate::conformance::assert_conforms;
 use crate::error::Error;
 
 /// The whole command line, for the scenes of `catalog`. Call it first thing in `main`: the program

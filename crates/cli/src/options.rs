@@ -116,6 +116,21 @@ impl Drawing {
     }
 }
 
+/// The least change that counts.
+#[derive(Args, Clone, Debug)]
+pub struct Threshold {
+    /// The least change in frame time that counts
+    #[arg(long = "threshold", value_name = "PERCENT", default_value = "3", value_parser = percent)]
+    pub percent: f64,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim().trim_end_matches('%').parse().ok();
+    percent
+        .filter(|it| (0.01..=1000.0).contains(it))
+        .ok_or("expected a percentage from 0.01 to 1000")
+}
+
 /// Where results go.
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Results")]

@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use proofmark_report::{Document, printable};
-use proofmark_results::{ConformanceRow, Run, Status, Store, SummaryRow};
-use proofmark_runner::Event;
+use proofmark_results::{Case, ConformanceRow, Run, Status, Store, SummaryRow};
+use proofmark_runner::{Event, RunError};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -33,6 +33,22 @@ impl Output {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Print(error)),
             _ => Ok(()),
         }
+    }
+
+    /// Publishes a new run or, if it broke off, passes the error on. A run that broke off with no
+    /// result is taken back, so that the same command works once its input is mended.
+    pub fn conclude(
+        self,
+        store: Store,
+        run: &Run,
+        outcome: Result<(), RunError>,
+    ) -> Result<Status, Error> {
+        let Err(error) = outcome else { return self.publish(store, run) };
+        if run.cases.iter().all(|case: &Case| case.verdict.is_none() && case.repetitions.is_empty())
+        {
+            store.abandon()?;
+        }
+        Err(error.into())
     }
 
     /// Writes a run's reports, gives up its folder, and prints its summary.
@@ -68,6 +84,7 @@ fn run_as_json(run: &Run, folder: &Path) -> Value {
         "folder": folder.to_string_lossy(),
         "cases": cases.collect::<Vec<_>>(),
         "overheads": run.overheads(),
+        "comparison": run.comparison(),
         "missing": run.origin.missing,
     })
 }
@@ -80,6 +97,13 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// Says where results go, and shows the progress of `work` while it lasts.
+    pub fn show<T>(store: &Store, work: impl FnOnce(&(dyn Fn(Event) + Sync)) -> T) -> T {
+        remark("results", &store.folder().display().to_string());
+        let progress = Self::new();
+        work(&|event| progress.observe(event))
+    }
+
     pub fn new() -> Self {
         let style =
             ProgressStyle::with_template("[{bar:24}] {percent:>3}% {elapsed:>3} {wide_msg}");

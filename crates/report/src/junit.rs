@@ -1,6 +1,6 @@
 //! junit.xml: a test case for each scene and backend.
 
-use proofmark_results::{Case, Run, Verdict};
+use proofmark_results::{Case, Run, Status, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use crate::printable;
@@ -47,6 +47,17 @@ pub fn report(run: &Run) -> String {
             fault,
             TestCaseStatus::non_success(NonSuccessKind::Error),
         ));
+    }
+    for change in run.comparison().iter().flat_map(|comparison| &comparison.changes) {
+        let mut status = match change.verdict.status() {
+            Status::Good => TestCaseStatus::success(),
+            Status::Inconclusive => TestCaseStatus::skipped(),
+            Status::Failed | Status::NotRun => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        };
+        status.set_message(text(&format!("{} {}", change.verdict, change.remark)));
+        let mut test = TestCase::new(text(&change.scene), status);
+        test.set_classname(text(&format!("frame time of {}", change.backend)));
+        suite.add_test_case(test);
     }
     let mut report = Report::new("proofmark");
     report.add_test_suite(suite);

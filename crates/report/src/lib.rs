@@ -3,6 +3,7 @@
 //! What is said about a run is decided once, as a [`Document`] of plain text. Each format only
 //! renders it, and is the one place where names from users and drivers are escaped for it.
 
+mod comparison;
 mod document;
 mod exports;
 mod html;
@@ -13,6 +14,7 @@ mod summary;
 mod terminal;
 mod units;
 
+pub use comparison::comparison;
 pub use document::{Block, Cell, Document, Table, Tone};
 pub use selftest::selftest;
 pub use summary::summary;

@@ -1,5 +1,7 @@
 //! A document as GitHub-flavoured Markdown, for a pull request or a job summary.
 
+use itertools::Itertools;
+
 use crate::terminal::{one_line, printable};
 use crate::{Block, Cell, Document, Table, Tone};
 
@@ -30,7 +32,7 @@ fn grid(table: &Table) -> String {
     let header = table.header.iter().map(|name| escaped(name)).collect();
     let rules = (0..table.header.len()).map(rule).collect();
     let rows = table.rows.iter().map(|row| row.iter().map(cell).collect());
-    [header, rules].into_iter().chain(rows).map(line).collect::<Vec<_>>().join("\n")
+    [header, rules].into_iter().chain(rows).map(line).join("\n")
 }
 
 fn fenced(text: &str) -> String {
@@ -47,14 +49,12 @@ impl Document {
         let blocks = self.blocks.iter().map(|block| match block {
             Block::Heading(text) => format!("### {}", escaped(text)),
             Block::Text(text) => escaped(text),
-            Block::List(items) => items
-                .iter()
-                .map(|item| format!("- {}", escaped(item)))
-                .collect::<Vec<_>>()
-                .join("\n"),
+            Block::List(items) => {
+                items.iter().map(|item| format!("- {}", escaped(item))).join("\n")
+            }
             Block::Code(text) => fenced(text),
             Block::Table(table) => grid(table),
         });
-        headline.chain(blocks).collect::<Vec<_>>().join("\n\n") + "\n"
+        headline.chain(blocks).join("\n\n") + "\n"
     }
 }

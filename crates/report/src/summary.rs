@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use proofmark_results::{Case, Run, Standing, Status, Verdict};
 
 use crate::units::{self, NONE, Names, count, distinct, number, optional, range, times};
-use crate::{Block, Cell, Document, Table, Tone};
+use crate::{Block, Cell, Document, Table, Tone, comparison};
 
 /// The most cases that get a paragraph of their own.
 const CASES_DESCRIBED: usize = 12;
@@ -14,16 +15,24 @@ const GRID_ROWS: usize = 24;
 /// A case's times are said to drift if they move by this much over its repetitions.
 const DRIFT_PERCENT: f64 = 15.0;
 
+/// With fewer draws than this, the cost of a draw is lost in that of the frame.
+const MANY_DRAWS: u64 = 100;
+
+const LEGEND: [&str; 2] = [
+    "Frame: the median interval between frames. Range: where a fresh process's median lies.",
+    "CPU: the time to submit a frame. GPU: by the device's clock. ~: too close to call.",
+];
+
 /// The closing report of a run.
 pub fn summary(run: &Run) -> Document {
     let (names, standings) = (Names::new(run), run.standings());
     let mut document = Document { blocks: Vec::new(), headline: Some(headline(run, &standings)) };
     document.section("Devices", Block::Table(devices(run, &names)));
-    if standings.iter().any(|standing| standing.figures.frames > 0) {
+    if let Some(comparison) = run.comparison() {
+        comparison::describe(&mut document, &comparison, ["A", "B", "Pairs"]);
+    } else if standings.iter().any(|standing| standing.figures.frames > 0) {
         document.section("Frame times, in milliseconds", Block::Table(timings(&standings, &names)));
-        let legend = "Frame is the median interval between frames, and Range is where a fresh \
-            process's median lies. CPU is the time to submit a frame; GPU is by the device's clock.";
-        document.blocks.push(Block::Text(legend.into()));
+        document.blocks.extend(LEGEND.map(|line| Block::Text(line.into())));
         document.section("What wgpu costs over the raw API", Block::Table(overheads(run)));
     } else {
         document.section("Verdicts", Block::Table(verdicts(run, &names)));
@@ -56,16 +65,25 @@ fn headline(run: &Run, standings: &[Standing]) -> Cell {
         (Status::Inconclusive, _) => "Inconclusive".into(),
         _ => "Failed".into(),
     };
-    let mut text = format!("{verdict}: {}.", tally(run.cases.iter()).text);
-    let ranked = standings.iter().filter_map(|each| Some((each.case, each.ratio_to_fastest?)));
-    let winners: Vec<&str> =
-        ranked.filter(|&(_, ratio)| ratio == 1.0).map(|(case, _)| &*case.backend).collect();
-    let wins = |backend: &&str| winners.iter().filter(|winner| *winner == backend).count();
-    if let Some(best) = winners.iter().copied().max_by_key(wins) {
-        let scenes = count(winners.len(), "scene");
-        text += &format!(" {best} has the lowest frame time in {} of {scenes}.", wins(&best));
+    let timing = run.comparison().map(|it| comparison::tally(&it)).or_else(|| fastest(standings));
+    let text =
+        format!("{verdict}: {}. {}", tally(run.cases.iter()).text, timing.unwrap_or_default());
+    Cell::new(text.trim_end(), status)
+}
+
+/// Names a fastest backend only where its interval is clear of the others'.
+fn fastest(standings: &[Standing]) -> Option<String> {
+    let leaders: Vec<_> =
+        standings.iter().filter(|each| each.ratio_to_fastest == Some(1.0)).collect();
+    let winners = leaders.iter().filter(|each| each.is_clear).map(|each| &*each.case.backend);
+    let mut wins = distinct(winners.clone()).into_iter().map(|backend| {
+        format!("{backend} in {}", winners.clone().filter(|&winner| winner == backend).count())
+    });
+    match wins.join(", ") {
+        _ if leaders.is_empty() => None,
+        wins if wins.is_empty() => Some("No backend is clearly the fastest.".into()),
+        wins => Some(format!("Clearly fastest: {wins} of {}.", count(leaders.len(), "scene"))),
     }
-    Cell::new(text, status)
 }
 
 fn devices(run: &Run, names: &Names) -> Table {
@@ -82,7 +100,7 @@ fn timings(standings: &[Standing], names: &Names) -> Table {
     let numbers = ["Frame", "Range", "FPS", "To fastest", "CPU", "GPU"];
     let mut table = Table::new(&["Scene", "Backend", "Verdict"], &numbers);
     let mut last_scene = String::new();
-    for Standing { case, figures, ratio_to_fastest } in standings {
+    for Standing { case, figures, ratio_to_fastest, is_clear } in standings {
         let scene = names.scene(case);
         table.rows.push(vec![
             if scene == last_scene { "" } else { &scene }.into(),
@@ -92,8 +110,10 @@ fn timings(standings: &[Standing], names: &Names) -> Table {
             range(figures.frame_ms_interval, number).into(),
             optional(figures.fps).into(),
             match *ratio_to_fastest {
+                None => NONE.into(),
+                Some(ratio) if !is_clear => format!("~{}", times(ratio)).into(),
                 Some(1.0) => Cell::new("fastest", Tone::Good),
-                ratio => ratio.map_or(NONE.into(), times).into(),
+                Some(ratio) => times(ratio).into(),
             },
             optional(figures.cpu_ms_median).into(),
             optional(figures.gpu_ms_median).into(),
@@ -104,7 +124,8 @@ fn timings(standings: &[Standing], names: &Names) -> Table {
 }
 
 fn overheads(run: &Run) -> Table {
-    let numbers = ["Draws", "Extra ns a draw", "CPU ratio", "Range", "Frame ratio", "Range"];
+    let numbers =
+        ["Draws", "us a frame", "ns a draw", "CPU ratio", "Range", "Frame ratio", "Range"];
     let mut table = Table::new(&["Scene", "Backends"], &numbers);
     let overheads = run.overheads();
     let has_devices = distinct(overheads.iter().map(|each| (each.backend, each.device))).len()
@@ -115,7 +136,12 @@ fn overheads(run: &Run) -> Table {
             overhead.scene.into(),
             format!("{} / {}{device}", overhead.backend, overhead.raw_backend),
             overhead.draws.to_string(),
-            format!("{:.0}", overhead.ns_per_draw),
+            format!("{:+.1}", overhead.us_per_frame),
+            if overhead.draws < MANY_DRAWS {
+                NONE.into()
+            } else {
+                format!("{:+.0}", overhead.ns_per_draw)
+            },
             times(overhead.cpu_ratio),
             range(overhead.cpu_ratio_interval, |ratio| format!("{ratio:.2}")),
             times(overhead.frame_ratio),
@@ -149,7 +175,7 @@ fn verdicts(run: &Run, names: &Names) -> Table {
 }
 
 /// A paragraph for each case that has something to say, the worst first.
-pub(crate) fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
+fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
     let has_remark = |case: &&Case| case.verdict.is_some() && !case.diagnosis.is_empty();
     let mut cases: Vec<&Case> = run.cases.iter().filter(has_remark).collect();
     cases.sort_by_key(|case| std::cmp::Reverse(case.verdict.map(Verdict::status)));
@@ -173,19 +199,20 @@ pub(crate) fn describe_cases(document: &mut Document, run: &Run, names: &Names) 
 }
 
 /// What a reader must know before trusting the figures.
-pub(crate) fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
+fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
     let mut notes = Vec::new();
     let timed = || standings.iter().filter(|standing| standing.figures.frames > 0);
+    let is_timed = timed().next().is_some();
     for origin in run.origins() {
         notes.extend(
             origin.missing.iter().map(|it| format!("{} did not run: {}", it.backend, it.reason)),
         );
-        if origin.settings.timing.is_some() && origin.tool.debug_build {
+        if is_timed && origin.tool.debug_build {
             notes.push(
                 "This is a debug build, so its times mean little; build with --release.".into(),
             );
         }
-        if origin.settings.timing.is_some() && origin.is_validated() {
+        if is_timed && origin.is_validated() {
             notes
                 .push("Validation or other layers were on, and their cost is in the times.".into());
         }
@@ -195,7 +222,7 @@ pub(crate) fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<Str
     }
     let drifting: Vec<_> = timed()
         .filter_map(|each| Some((each.case, each.figures.drift_percent?)))
-        .filter(|(_, drift)| drift.abs() > DRIFT_PERCENT)
+        .filter(|(case, drift)| case.side.is_none() && drift.abs() > DRIFT_PERCENT)
         .collect();
     if let Some((case, drift)) = drifting.iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())) {
         notes.push(format!(
@@ -213,7 +240,9 @@ pub(crate) fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<Str
     }));
     if run.unfinished() > 0 {
         let cases = count(run.unfinished(), "case");
-        notes.push(format!("{cases} did not finish; `proofmark run --resume FOLDER` goes on."));
+        let can_resume = run.merged.is_empty() && run.origin.settings.experiment.is_none();
+        let advice = if can_resume { "; `proofmark run --resume FOLDER` goes on" } else { "" };
+        notes.push(format!("{cases} did not finish{advice}."));
     }
     notes.extend(run.missing_shards().iter().map(|shard| format!("Shard {shard} is missing.")));
     distinct(notes)

@@ -1,5 +1,6 @@
 //! Numbers and names as people read them.
 
+use itertools::Itertools;
 use proofmark_results::stats::Interval;
 use proofmark_results::{Case, Device, Run, Workload};
 
@@ -35,8 +36,7 @@ pub fn device(device: &Device) -> String {
 
 /// Each distinct item once, in order.
 pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = std::collections::HashSet::new();
-    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+    items.into_iter().unique().collect()
 }
 
 /// Names for the cases of one run, as short as tells them apart.
@@ -68,8 +68,11 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// The backend's name, numbered if it ran on several devices or machines.
+    /// The backend's name, with its side, or numbered if it ran on several devices or machines.
     pub fn backend(&self, case: &Case) -> String {
+        if let Some(side) = case.side {
+            return format!("{} ({side})", case.backend);
+        }
         let seats: Vec<_> = self.seats.iter().filter(|(name, _)| *name == case.backend).collect();
         match seats
             .iter()

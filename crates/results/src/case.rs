@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::Verdict;
+use crate::{Side, Verdict};
 
 /// One frame of one scene: all that a worker needs to rebuild it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -61,6 +61,8 @@ pub struct Case {
     pub device: Device,
     /// Its position in [`Run::origins`](crate::Run::origins).
     pub origin: usize,
+    /// Its side, in an A/B run.
+    pub side: Option<Side>,
     /// A command that runs this case alone.
     pub reproduce: String,
     /// The known failure that it matches.
@@ -162,9 +164,25 @@ pub struct Repetition {
     pub readback_ms: f64,
     /// The process's peak resident memory while it held the scene, where the system can tell.
     pub peak_memory_mb: Option<f64>,
+    /// The clock behind `cpu_ms`.
+    pub cpu_clock: CpuClock,
+    /// In an A/B run, the mean frame time of each burst.
+    #[serde(serialize_with = "on_one_line")]
+    pub burst_ms: Vec<f64>,
     /// The timed frames.
     #[serde(serialize_with = "on_one_line")]
     pub samples: Samples,
+}
+
+/// How the time to submit a frame is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CpuClock {
+    /// The time that passes.
+    #[default]
+    Wall,
+    /// The part of it for which the submitting thread runs.
+    Thread,
 }
 
 /// The times of consecutive frames, as three lists of one length.
@@ -188,8 +206,8 @@ impl Samples {
 }
 
 /// Keeps an indented `run.json` readable, and a fifth of the size.
-fn on_one_line<S: Serializer>(samples: &Samples, serializer: S) -> Result<S::Ok, S::Error> {
-    serde_json::value::to_raw_value(samples)
+fn on_one_line<S: Serializer>(numbers: &impl Serialize, serializer: S) -> Result<S::Ok, S::Error> {
+    serde_json::value::to_raw_value(numbers)
         .map_err(serde::ser::Error::custom)?
         .serialize(serializer)
 }

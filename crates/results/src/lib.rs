@@ -3,7 +3,10 @@
 //! `run.json` is the one source: it holds every verdict and every frame's times. The CSV files
 //! and all figures are derived from it, so a spreadsheet that saves them again changes nothing.
 
+mod baseline;
 mod case;
+mod comparison;
+mod experiment;
 mod figures;
 mod ranking;
 mod run;
@@ -13,10 +16,17 @@ mod store;
 mod tables;
 mod verdict;
 
-pub use case::{Case, Device, Expected, Images, Pixels, Repetition, Samples, Work, Workload};
+pub use baseline::Rules;
+pub use case::{
+    Case, CpuClock, Device, Expected, Images, Pixels, Repetition, Samples, Work, Workload,
+};
+pub use comparison::{Change, Comparison, Rating};
+pub use experiment::{Experiment, Side};
 pub use figures::{Figures, Start};
 pub use ranking::{Overhead, Standing};
-pub use run::{FORMAT, Machine, MissingBackend, Origin, Run, Settings, Shard, Timing, Tool};
+pub use run::{
+    FORMAT, MAX_REPETITIONS, Machine, MissingBackend, Origin, Run, Settings, Shard, Timing, Tool,
+};
 pub use store::{Store, StoreError, write_atomically};
 pub use tables::{ConformanceRow, SummaryRow};
 pub use verdict::{Status, Verdict};

@@ -18,6 +18,8 @@ pub struct Standing<'a> {
     pub figures: Figures,
     /// Its median frame time over that of its fastest rival, if it is timed and has any.
     pub ratio_to_fastest: Option<f64>,
+    /// Whether its interval is clear of that of the fastest other rival.
+    pub is_clear: bool,
 }
 
 /// What wgpu costs over the raw API for one workload. Each figure is the median over the
@@ -34,7 +36,9 @@ pub struct Overhead<'a> {
     pub device: &'a str,
     /// Draw calls in a frame.
     pub draws: u64,
-    /// wgpu's CPU time less the raw backend's, for each draw.
+    /// wgpu's CPU time less the raw backend's.
+    pub us_per_frame: f64,
+    /// The same over the number of draws. With few draws, it is mostly the cost of a frame.
     pub ns_per_draw: f64,
     /// wgpu's CPU time over the raw backend's.
     pub cpu_ratio: f64,
@@ -47,25 +51,35 @@ pub struct Overhead<'a> {
 }
 
 fn are_rivals(a: &Case, b: &Case) -> bool {
-    a.origin == b.origin && a.workload == b.workload && a.device.is_same_hardware(&b.device)
+    (a.origin, a.side, &a.workload) == (b.origin, b.side, &b.workload)
+        && a.device.is_same_hardware(&b.device)
 }
 
 impl Run {
     /// Every case with its figures, in order.
     pub fn standings(&self) -> Vec<Standing<'_>> {
         let figures: Vec<Figures> = self.cases.iter().map(Case::figures).collect();
-        let timed: Vec<(&Case, f64)> = (self.cases.iter().zip(&figures))
-            .filter_map(|(case, figures)| Some((case, figures.frame_ms_median?)))
-            .collect();
-        let standing = |(case, figures): (_, Figures)| {
-            let rivals = timed.iter().filter(|(other, _)| are_rivals(case, other));
-            let times: Vec<f64> = rivals.map(|&(_, time)| time).collect();
-            let fastest = times.iter().copied().reduce(f64::min).filter(|_| times.len() > 1);
-            let ratio_to_fastest =
-                figures.frame_ms_median.zip(fastest).map(|(own, best)| own / best);
-            Standing { case, figures, ratio_to_fastest }
+        let standing = |(case, own): (_, &Figures)| {
+            let all = self
+                .cases
+                .iter()
+                .zip(&figures)
+                .filter(|(_, other)| own.frames > 0 && other.frames > 0);
+            let rivals =
+                all.filter(|&(other, _)| are_rivals(case, other) && !std::ptr::eq(case, other));
+            let time = |figures: &Figures| figures.frame_ms_median.unwrap_or(f64::INFINITY);
+            let best =
+                rivals.map(|(_, figures)| figures).min_by(|a, b| time(a).total_cmp(&time(b)));
+            let ranges = own.frame_ms_interval.zip(best.and_then(|best| best.frame_ms_interval));
+            Standing {
+                case,
+                figures: own.clone(),
+                ratio_to_fastest: best.map(|best| time(own) / time(best).min(time(own))),
+                is_clear: ranges
+                    .is_some_and(|(own, best)| own.high < best.low || best.high < own.low),
+            }
         };
-        self.cases.iter().zip(figures).map(standing).collect()
+        self.cases.iter().zip(&figures).map(standing).collect()
     }
 
     /// wgpu against the raw API, wherever both were timed on the same driver.
@@ -100,6 +114,7 @@ impl<'a> Overhead<'a> {
             raw_backend: &raw.backend,
             device: &wgpu.device.name,
             draws,
+            us_per_frame: stats::median(&extra_ms)? * 1e3,
             ns_per_draw: stats::median(&extra_ms)? * 1e6 / draws as f64,
             cpu_ratio: stats::median(&cpu_ratios)?,
             cpu_ratio_interval: stats::median_interval(&cpu_ratios),

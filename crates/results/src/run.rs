@@ -9,10 +9,13 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, Status, Verdict};
+use crate::{Case, Experiment, Status, Verdict};
 
 /// The version of `run.json` that this release writes, and the newest that it reads.
 pub const FORMAT: u32 = 1;
+
+/// The most repetitions of one case.
+pub const MAX_REPETITIONS: usize = 500;
 
 /// Everything that is known of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -78,6 +81,8 @@ pub struct Machine {
 pub struct Settings {
     /// How cases are timed; `None` if only pixels are checked.
     pub timing: Option<Timing>,
+    /// What an A/B run compares. Its sides are timed in bursts, and not by `timing`.
+    pub experiment: Option<Experiment>,
     /// Whether the APIs' validation and debug output are on.
     pub validate: bool,
     /// How long a worker may take over one step.
@@ -195,7 +200,14 @@ impl Run {
         let of = |case: &Case| case.verdict.map_or(Status::Inconclusive, Verdict::status);
         let partial = (!self.missing_shards().is_empty()).then_some(Status::Inconclusive);
         let void = self.void_because().map(|_| Status::NotRun);
-        self.cases.iter().map(of).chain(partial).chain(void).fold(Status::Good, Status::max)
+        let rated = self.comparison().map(|comparison| comparison.status());
+        self.cases
+            .iter()
+            .map(of)
+            .chain(partial)
+            .chain(void)
+            .chain(rated)
+            .fold(Status::Good, Status::max)
     }
 }
 

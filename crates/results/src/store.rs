@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::Deserialize;
 
-use crate::{Case, FORMAT, Run};
+use crate::{Case, FORMAT, MAX_REPETITIONS, Repetition, Run};
 
 const RUN: &str = "run.json";
 const JOURNAL: &str = "journal.jsonl";
@@ -123,9 +123,14 @@ impl Store {
         &self.folder
     }
 
-    /// Saves the present state of the case at `position`.
-    pub fn record(&self, position: usize, case: &Case) -> Result<(), StoreError> {
-        let mut line = serde_json::to_vec(&(position, case)).expect("records are plain data");
+    /// Saves the present state of the case at `position`, which has gained at most one repetition
+    /// since it was last saved. The case is left as it was.
+    pub fn record(&self, position: usize, case: &mut Case) -> Result<(), StoreError> {
+        let saved = case.repetitions.len().saturating_sub(1);
+        let earlier: Vec<_> = case.repetitions.drain(..saved).collect();
+        let mut line =
+            serde_json::to_vec(&(position, saved, &case)).expect("records are plain data");
+        case.repetitions.splice(..0, earlier);
         line.push(b'\n');
         let written = (&self.journal).write_all(&line).and_then(|()| self.journal.sync_data());
         written.map_err(|error| StoreError::Write(self.folder.join(JOURNAL), error))
@@ -170,7 +175,7 @@ impl Store {
         Ok(self.folder)
     }
 
-    /// Takes back a run that saved nothing, so that the folder can be used again.
+    /// Takes back a run that has no results, so that the folder can be used again.
     pub fn abandon(self) -> Result<(), StoreError> {
         self.remove(RUN)?;
         self.remove(JOURNAL)?;
@@ -239,9 +244,12 @@ impl Run {
     fn replay(&mut self, journal: &str) -> Result<(), String> {
         // A last line with no end was cut off as it was written.
         for line in journal.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
-            let (position, case): (usize, Case) =
+            let (position, saved, mut case): (usize, usize, Case) =
                 serde_json::from_str(line).map_err(|error| error.to_string())?;
-            *self.cases.get_mut(position).ok_or("it records a case that was not planned")? = case;
+            let known =
+                self.cases.get_mut(position).ok_or("it records a case that was not planned")?;
+            case.repetitions.splice(..0, known.repetitions.drain(..).take(saved));
+            *known = case;
         }
         Ok(())
     }
@@ -252,10 +260,15 @@ impl Run {
             if let Some(name) = files(case).find(|name| !stays_in_folder(name)) {
                 return Err(format!("case {position} names {name:?}, which is outside images/"));
             }
-            for samples in case.repetitions.iter().map(|repetition| &repetition.samples) {
+            if case.repetitions.len() > MAX_REPETITIONS {
+                return Err(format!(
+                    "case {position} is past the limit of {MAX_REPETITIONS} repetitions"
+                ));
+            }
+            for Repetition { samples, burst_ms, .. } in &case.repetitions {
                 let frames = samples.frame_ms.len();
                 let complete = samples.cpu_ms.len() == frames && samples.gpu_ms.len() == frames;
-                if !complete || samples.frame_ms.iter().any(|&time| time <= 0.0) {
+                if !complete || samples.frame_ms.iter().chain(burst_ms).any(|&time| time <= 0.0) {
                     return Err(format!("case {position} has missing or impossible frame times"));
                 }
             }

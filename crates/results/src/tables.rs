@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::{Case, Run, Standing, Verdict};
+use crate::{Case, Run, Side, Standing, Verdict};
 
 /// A row of `summary.csv`. docs/results.md explains the columns.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -34,6 +34,7 @@ pub struct SummaryRow<'a> {
     gpu_rejected: usize,
     drift_percent: Option<f64>,
     software: bool,
+    side: Option<Side>,
     case: usize,
 }
 
@@ -111,7 +112,7 @@ impl<'a> SummaryRow<'a> {
     }
 
     fn escaped(position: usize, standing: &Standing<'a>, escape: Escape) -> Self {
-        let Standing { case, ref figures, ratio_to_fastest } = *standing;
+        let Standing { case, ref figures, ratio_to_fastest, .. } = *standing;
         let ([scene, backend, device], interval) = (names(case, escape), figures.frame_ms_interval);
         Self {
             scene,
@@ -139,6 +140,7 @@ impl<'a> SummaryRow<'a> {
             gpu_rejected: figures.gpu_rejected,
             drift_percent: figures.drift_percent,
             software: case.device.software,
+            side: case.side,
             case: position,
         }
     }

@@ -64,12 +64,17 @@ impl Examination {
         Self { verdict, diagnosis: findings.summary(), pixels, actual, reference, mask }
     }
 
+    /// The diagnosis for a message from the API's validation.
+    pub(crate) fn complaint(message: &str) -> String {
+        format!("validation: {message}")
+    }
+
     /// Fails the frame if the API's validation said anything, whatever the pixels.
     #[must_use]
     pub fn with_messages(self, messages: &[String]) -> Self {
         match messages.first().filter(|_| self.verdict != Verdict::Fail) {
             Some(first) => {
-                Self { verdict: Verdict::Fail, diagnosis: format!("validation: {first}"), ..self }
+                Self { verdict: Verdict::Fail, diagnosis: Self::complaint(first), ..self }
             }
             None => self,
         }

@@ -2,23 +2,29 @@
 
 use std::time::{Duration, Instant};
 
-use proofmark_results::Samples;
-use proofmark_scene::{Backend, BackendError, DeviceInfo, Image, OpenOptions, Renderer};
+use proofmark_results::{CpuClock, Samples, stats};
+use proofmark_scene::{
+    Backend, BackendError, DeviceInfo, DevicePrecision, Image, OpenOptions, Renderer,
+};
 use proofmark_shader::Language;
 
-use crate::{BackendKind, Examination, Pace, Prepared, RunError, timing};
+use crate::{BackendKind, Examination, Pace, Prepared, RunError, clock, timing};
 
 /// A backend, open in this process. A driver that crashes takes the process with it.
 pub struct Executor {
     backend: Box<dyn Backend>,
     startup: Duration,
+    clock: CpuClock,
 }
 
 impl Executor {
     /// Loads the driver and opens a device.
     pub fn open(kind: BackendKind, options: &OpenOptions) -> Result<Self, BackendError> {
         let start = Instant::now();
-        Ok(Self { backend: kind.open(options)?, startup: start.elapsed() })
+        let (backend, startup) = (kind.open(options)?, start.elapsed());
+        // The backend `cpu` draws within `submit`, on other threads, and that is its CPU time.
+        let clock = clock::choose(backend.device().software && kind != BackendKind::CPU);
+        Ok(Self { backend, startup, clock })
     }
 
     /// The device.
@@ -36,14 +42,26 @@ impl Executor {
         self.startup
     }
 
+    /// The clock behind its `cpu_ms`.
+    pub fn cpu_clock(&self) -> CpuClock {
+        self.clock
+    }
+
     /// Loads a scene and draws its judged frame once.
     pub fn load<'a>(&'a mut self, prepared: &'a Prepared) -> Result<Stage<'a>, BackendError> {
-        let start = Instant::now();
+        let (clock, precision, start) = (self.clock, self.device().precision, Instant::now());
         let mut renderer = self.backend.load(prepared.resources())?;
         let loaded = Instant::now();
         renderer.submit(prepared.frame())?;
         renderer.wait()?;
-        Ok(Stage { first_frame: loaded.elapsed(), load: loaded - start, renderer, prepared })
+        Ok(Stage {
+            first_frame: loaded.elapsed(),
+            load: loaded - start,
+            renderer,
+            prepared,
+            clock,
+            precision,
+        })
     }
 
     /// What the API's validation has said since the last call.
@@ -53,10 +71,7 @@ impl Executor {
 
     /// Draws a scene and judges it.
     pub fn check(&mut self, prepared: &Prepared) -> Result<Examination, RunError> {
-        let (mut judge, precision) = (prepared.judge()?, self.device().precision);
-        let (images, _) = self.load(prepared)?.read()?;
-        let examination = Examination::of_passes(&mut judge, precision, images)
-            .map_err(|error| RunError::scene(prepared.name(), error))?;
+        let examination = self.load(prepared)?.examine()?;
         Ok(examination.with_messages(&self.take_messages()))
     }
 }
@@ -65,6 +80,8 @@ impl Executor {
 pub struct Stage<'a> {
     renderer: Box<dyn Renderer + 'a>,
     prepared: &'a Prepared,
+    clock: CpuClock,
+    precision: DevicePrecision,
     /// How long creating the resources and pipelines took.
     pub load: Duration,
     /// How long the first frame took, from submission to completion.
@@ -79,7 +96,20 @@ impl Stage<'_> {
 
     /// Runs the timing loop.
     pub fn time(&mut self, pace: Pace) -> Result<Samples, BackendError> {
-        timing::time(&mut *self.renderer, self.prepared.ring(), pace)
+        timing::time(&mut *self.renderer, self.prepared.ring(), pace, self.clock)
+    }
+
+    /// How long `frames` frames take in the timing loop, as criterion's `iter_custom` asks. The
+    /// loop does whole turns of the ring, so this is their mean interval times `frames`.
+    pub fn time_frames(&mut self, frames: u64) -> Result<Duration, BackendError> {
+        let mean_ms = stats::mean(&self.time(Pace::frames(frames as usize))?.frame_ms);
+        Ok(Duration::from_secs_f64(mean_ms.unwrap_or_default() / 1e3 * frames as f64))
+    }
+
+    /// Judges what the targets hold now.
+    pub fn examine(&mut self) -> Result<Examination, RunError> {
+        Examination::of_passes(&mut self.prepared.judge()?, self.precision, self.read()?.0)
+            .map_err(|error| RunError::scene(self.prepared.name(), error))
     }
 
     /// The target of each pass, and how long the last, which is the output, took to read.

@@ -5,8 +5,10 @@
 //!   saves each result at once.
 //! - A worker is an [`Executor`] behind a pipe. Library users call the same one in process.
 
+mod ab;
 mod artefacts;
 mod backends;
+mod clock;
 mod devices;
 mod error;
 mod examine;
@@ -24,13 +26,15 @@ mod timing;
 mod trial;
 pub mod worker;
 
+pub use ab::{AbPlan, Variant, recordable};
 pub use backends::BackendKind;
+pub use clock::thread_time;
 pub use devices::{DeviceChoice, Discovery, discover};
 pub use error::RunError;
 pub use examine::Examination;
 pub use executor::{Executor, Stage};
 pub use expect::Expectations;
-pub use origin::{command_line, is_graphics_variable};
+pub use origin::command_line;
 pub use plan::{Plan, Random};
 pub use prepared::Prepared;
 pub use selftest::Planter;

@@ -2,6 +2,7 @@
 //! and no environment variable but the graphics drivers'.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::time::SystemTime;
 
 use proofmark_results::{Machine, MissingBackend, Origin, Settings, Tool};
@@ -18,7 +19,7 @@ const GRAPHICS_VARIABLES: &str = "
 const PRIVATE_WORDS: [&str; 5] = ["TOKEN", "SECRET", "PASSWORD", "KEY", "CREDENTIAL"];
 
 /// Whether the variable `name` steers a graphics driver, so that its value may be recorded.
-pub fn is_graphics_variable(name: &str) -> bool {
+pub(crate) fn is_graphics_variable(name: &str) -> bool {
     GRAPHICS_VARIABLES.split_whitespace().any(|pattern| WildMatch::new(pattern).matches(name))
         && !PRIVATE_WORDS.iter().any(|word| name.contains(word))
 }
@@ -42,9 +43,18 @@ fn quote(word: &str) -> String {
 
 /// The graphics variables and the name of this program, as the start of a shell command.
 pub(crate) fn program() -> String {
+    program_of(None, std::iter::empty())
+}
+
+/// The same for another program, if one is given, and with `more` variables.
+pub(crate) fn program_of(
+    other: Option<&Path>,
+    more: impl Iterator<Item = (String, String)>,
+) -> String {
     let path = std::env::current_exe().unwrap_or_default();
-    let name = path.file_stem().map_or("proofmark".into(), |name| name.to_string_lossy());
-    let variables = graphics_environment().into_iter();
+    let name = other.map(Path::as_os_str).or(path.file_stem());
+    let name = name.map_or("proofmark".into(), |name| name.to_string_lossy());
+    let variables = graphics_environment().into_iter().chain(more);
     let variables = variables.map(|(name, value)| format!("{}={} ", quote(&name), quote(&value)));
     variables.chain([quote(&name)]).collect()
 }

@@ -6,9 +6,11 @@
 
 use std::time::{Duration, Instant};
 
-use proofmark_results::Samples;
+use proofmark_results::{CpuClock, Samples};
 use proofmark_scene::{BackendError, Renderer, ValidFrame};
 use serde::{Deserialize, Serialize};
+
+use crate::clock::thread_time;
 
 /// How long the loop runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,8 @@ impl Pace {
     }
 }
 
+/// The timed span ends early at this many frames, which bounds the samples kept.
+const ENOUGH_FRAMES: usize = 100_000;
 /// The two clocks may differ in rate by this factor.
 const CLOCK_SKEW: f64 = 1.02;
 /// A wait this long is for the device's work, not for the latency of a fence.
@@ -51,6 +55,25 @@ pub fn milliseconds(duration: Duration) -> f64 {
 struct Submission {
     start: Instant,
     end: Instant,
+    cpu_time: Duration,
+}
+
+impl Submission {
+    fn of(
+        renderer: &mut dyn Renderer,
+        frame: &ValidFrame,
+        clock: CpuClock,
+    ) -> Result<Self, BackendError> {
+        let used = || if clock == CpuClock::Thread { thread_time() } else { None };
+        let (start, used_before) = (Instant::now(), used());
+        renderer.submit(frame)?;
+        let (used, end) = (used().zip(used_before), Instant::now());
+        Ok(Self {
+            start,
+            end,
+            cpu_time: used.map_or(end - start, |(after, before)| after - before),
+        })
+    }
 }
 
 struct Step {
@@ -62,30 +85,32 @@ struct Step {
 /// A renderer with one frame outstanding.
 struct Flight<'a> {
     renderer: &'a mut dyn Renderer,
+    clock: CpuClock,
     outstanding: Submission,
     last_completion: Instant,
 }
 
 impl<'a> Flight<'a> {
-    fn start(renderer: &'a mut dyn Renderer, frame: &ValidFrame) -> Result<Self, BackendError> {
-        let start = Instant::now();
-        renderer.submit(frame)?;
-        let end = Instant::now();
-        Ok(Self { renderer, outstanding: Submission { start, end }, last_completion: end })
+    fn start(
+        renderer: &'a mut dyn Renderer,
+        frame: &ValidFrame,
+        clock: CpuClock,
+    ) -> Result<Self, BackendError> {
+        let outstanding = Submission::of(renderer, frame, clock)?;
+        Ok(Self { renderer, clock, last_completion: outstanding.end, outstanding })
     }
 
     /// Submits `frame`, and returns the times of the frame before it.
     fn step(&mut self, frame: &ValidFrame) -> Result<Step, BackendError> {
-        let start = Instant::now();
-        self.renderer.submit(frame)?;
-        let end = Instant::now();
+        let submission = Submission::of(self.renderer, frame, self.clock)?;
         let completed = self.renderer.wait()?;
         let now = Instant::now();
-        let earlier = std::mem::replace(&mut self.outstanding, Submission { start, end });
+        let waited = now - submission.end;
+        let earlier = std::mem::replace(&mut self.outstanding, submission);
         Ok(Step {
             interval: now - std::mem::replace(&mut self.last_completion, now),
-            cpu_time: earlier.end - earlier.start,
-            gpu_time: completed.gpu_time.and_then(|gpu| audit(gpu, now - earlier.start, now - end)),
+            cpu_time: earlier.cpu_time,
+            gpu_time: completed.gpu_time.and_then(|gpu| audit(gpu, now - earlier.start, waited)),
         })
     }
 }
@@ -95,10 +120,11 @@ pub fn time(
     renderer: &mut dyn Renderer,
     ring: &[ValidFrame],
     pace: Pace,
+    clock: CpuClock,
 ) -> Result<Samples, BackendError> {
     let begun = Instant::now();
     // The ring's last two frames fill the pipeline; their intervals are not those of a steady flow.
-    let mut flight = Flight::start(renderer, &ring[ring.len().saturating_sub(2)])?;
+    let mut flight = Flight::start(renderer, &ring[ring.len().saturating_sub(2)], clock)?;
     flight.step(&ring[ring.len() - 1])?;
     while flight.last_completion - begun < pace.warm_up {
         ring.iter().try_for_each(|frame| flight.step(frame).map(drop))?;
@@ -107,6 +133,7 @@ pub fn time(
     let (timed_from, mut samples) = (flight.last_completion, Samples::default());
     while samples.frame_ms.len() < pace.frames.max(1)
         || flight.last_completion - timed_from < pace.duration
+            && samples.frame_ms.len() < ENOUGH_FRAMES
     {
         for frame in ring {
             let step = flight.step(frame)?;

@@ -1,6 +1,6 @@
 //! One try at one case: a worker draws it and, if asked, times it.
 
-use proofmark_results::{Case, Repetition, Work, Workload};
+use proofmark_results::{Case, Repetition, Samples, Work, Workload};
 use proofmark_scene::{Image, OpenOptions};
 
 use crate::worker::{Launcher, Loaded, Mishap, Opened, ReadBack, Request, Worker};
@@ -48,24 +48,41 @@ impl Bench {
 
     /// Loads a scene, times it if there is a `pace`, reads it back and frees it.
     pub fn try_out(&mut self, workload: &Workload, pace: Option<Pace>) -> Result<Trial, Mishap> {
-        let load = Request::Load { workload: workload.clone(), timed: pace.is_some() };
-        let loaded: Loaded = self.worker.ask(&load)?;
+        let loaded = self.load(workload, pace.is_some())?;
         let samples = pace.map(|pace| self.worker.ask(&Request::Time(pace))).transpose()?;
+        let (images, repetition) = self.read(&loaded, samples.unwrap_or_default())?;
+        Ok(Trial { work: loaded.work, images, messages: self.unload()?, repetition })
+    }
+
+    /// Loads a scene, and draws it once.
+    pub fn load(&mut self, workload: &Workload, timed: bool) -> Result<Loaded, Mishap> {
+        self.worker.ask(&Request::Load { workload: workload.clone(), timed })
+    }
+
+    /// Reads the loaded scene's targets, and gathers all that was measured of it.
+    pub fn read(
+        &mut self,
+        loaded: &Loaded,
+        samples: Samples,
+    ) -> Result<(Vec<Image>, Repetition), Mishap> {
         let read: ReadBack = self.worker.ask(&Request::Read)?;
-        Ok(Trial {
-            work: loaded.work,
-            images: read.images.into_iter().map(Image::from).collect(),
-            messages: self.worker.ask(&Request::Unload)?,
-            repetition: Repetition {
-                cold: loaded.new_shaders,
-                startup_ms: self.opened.startup_ms,
-                load_ms: loaded.load_ms,
-                pipeline_ms: loaded.pipeline_ms,
-                first_frame_ms: loaded.first_frame_ms,
-                readback_ms: read.readback_ms,
-                peak_memory_mb: read.peak_memory_mb,
-                samples: samples.unwrap_or_default(),
-            },
-        })
+        let repetition = Repetition {
+            cold: loaded.new_shaders,
+            startup_ms: self.opened.startup_ms,
+            load_ms: loaded.load_ms,
+            pipeline_ms: loaded.pipeline_ms,
+            first_frame_ms: loaded.first_frame_ms,
+            readback_ms: read.readback_ms,
+            peak_memory_mb: read.peak_memory_mb,
+            cpu_clock: self.opened.cpu_clock,
+            burst_ms: Vec::new(),
+            samples,
+        };
+        Ok((read.images.into_iter().map(Image::from).collect(), repetition))
+    }
+
+    /// Frees the loaded scene, and returns what the API's validation said of it.
+    pub fn unload(&mut self) -> Result<Vec<String>, Mishap> {
+        self.worker.ask(&Request::Unload)
     }
 }

@@ -32,7 +32,8 @@ pub struct RuntimeChecks {
 }
 
 /// The checks of every backend. naga's GLSL has neither index clamping nor loop bounding, so work
-/// is equal only with both off. Division stays guarded because its result is part of the language.
+/// is equal only with both off; [`Shader::guarded`] clamps indices for all alike. Division stays
+/// guarded because its result is part of the language.
 ///
 /// wgpu-gl cannot be told to drop its guard on `textureLoad`, which it adds from GL 4.3 up.
 pub const RUNTIME_CHECKS: RuntimeChecks =
@@ -84,7 +85,7 @@ impl Shader {
             .map_err(|error| self.untranslatable(format_args!("in SPIR-V, \"{error}\"")))
     }
 
-    /// The module as one entry point sees it, with each `override` at its default.
+    /// The module as a driver gets it for one entry point, with each `override` at its default.
     pub(crate) fn specialize(
         &self,
         stage: Stage,
@@ -92,7 +93,8 @@ impl Shader {
     ) -> Result<(Cow<'_, naga::Module>, Cow<'_, ModuleInfo>), ShaderError> {
         self.entry_index(stage, entry)?;
         let entry = Some((stage.into(), entry));
-        pipeline_constants::process_overrides(self.module(), self.info(), entry, &<_>::default())
+        let (module, info) = (self.guarded().module(), self.guarded().info());
+        pipeline_constants::process_overrides(module, info, entry, &<_>::default())
             .map_err(|error| ShaderError::Invalid(format!("{}: {error}", self.name())))
     }
 

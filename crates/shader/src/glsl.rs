@@ -104,7 +104,9 @@ impl Shader {
             let global = &module.global_variables[handle];
             if global.space == AddressSpace::Uniform && std140(&module, global.ty).is_none() {
                 let span = module.global_variables.get_span(handle);
-                return Err(self.unsupported(span, "in GLSL, a uniform not laid out as std140"));
+                return Err(self
+                    .guarded()
+                    .unsupported(span, "in GLSL, a uniform not laid out as std140"));
             }
             blocks.extend(slot(handle).map(|slot| (name, slot)));
         }
@@ -126,7 +128,9 @@ impl Shader {
                     | ReverseBits | ExtractBits | InsertBits | Frexp | Ldexp = fun
                 {
                     let span = function.expressions.get_span(handle);
-                    return Err(self.unsupported(span, format!("before GLSL 4.00, `{fun:?}`")));
+                    return Err(self
+                        .guarded()
+                        .unsupported(span, format!("before GLSL 4.00, `{fun:?}`")));
                 }
             }
         }

@@ -2,6 +2,7 @@
 
 mod emit;
 mod glsl;
+mod guard;
 mod parse;
 mod reflect;
 

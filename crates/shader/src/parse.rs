@@ -59,6 +59,7 @@ pub struct Shader {
     source: String,
     module: naga::Module,
     info: ModuleInfo,
+    clamped: Option<Box<Shader>>,
 }
 
 impl Shader {
@@ -67,13 +68,23 @@ impl Shader {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(ShaderError::TooLong(name.into()));
         }
-        let module = naga::front::wgsl::parse_str(source)
-            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(source, name)))?;
+        let shader = Self::validate(name, source.into())?;
+        Ok(Self { clamped: shader.clamp_indices()?.map(Box::new), ..shader })
+    }
+
+    pub(crate) fn validate(name: &str, source: String) -> Result<Self, ShaderError> {
+        let module = naga::front::wgsl::parse_str(&source)
+            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(&source, name)))?;
         // naga counts this as optional, though it is core WGSL.
         let info = Validator::new(ValidationFlags::all(), Capabilities::LINEAR_INTERPOLATION)
             .validate(&module)
-            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(source, name)))?;
-        Ok(Self { name: name.into(), source: source.into(), module, info })
+            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(&source, name)))?;
+        Ok(Self { name: name.into(), source, module, info, clamped: None })
+    }
+
+    /// The shader as drivers get it: the same, with every index clamped to its range.
+    pub fn guarded(&self) -> &Self {
+        self.clamped.as_deref().unwrap_or(self)
     }
 
     /// The name given to [`Shader::parse`].

@@ -1,5 +1,7 @@
 //! The commands, one file for each job.
 
+mod ab;
+mod compare;
 mod devices;
 mod judge;
 mod render;
@@ -21,6 +23,7 @@ Examples:
   proofmark check torus --backend gl,vulkan   Check pixels only
   proofmark run balls:count=1000,10000:draw=per-ball
   proofmark render planet -o planet.png
+  proofmark ab torus --a-exe old/proofmark    Did this build get slower?
 
 Exit status: 0 good, 1 wrong or slower, 2 bad input or nothing ran, 3 inconclusive.";
 
@@ -48,6 +51,10 @@ enum Command {
     Judge(judge::Judge),
     /// Plant faults in a backend's draws, and show which are caught
     Selftest(selftest::Selftest),
+    /// Time two programs, drivers, parameters or backends against each other, interleaved
+    Ab(ab::Ab),
+    /// Rate a stored run against stored baselines
+    Compare(compare::Compare),
     /// Rebuild the reports of a saved run, or merge several
     Report(report::Report),
     /// List what can run, and why something cannot
@@ -75,6 +82,8 @@ impl Arguments {
             Command::Render(command) => command.execute(catalog, output),
             Command::Judge(command) => command.execute(catalog, output),
             Command::Selftest(command) => command.execute(catalog, output),
+            Command::Ab(command) => command.execute(catalog, output),
+            Command::Compare(command) => command.execute(output),
             Command::Report(command) => command.execute(output),
             Command::Devices(command) => command.execute(output),
             Command::Scenes(command) => command.execute(catalog, output),

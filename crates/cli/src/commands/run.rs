@@ -11,22 +11,25 @@ use proofmark_workloads::Catalog;
 
 use crate::error::Error;
 use crate::options::{Destination, Drawing, seconds};
-use crate::output::{Output, Progress, remark};
+use crate::output::{Output, Progress};
 
 /// The fewest processes whose range is an interval worth the name.
 const REPETITIONS: u16 = 5;
-/// Warm-up takes this share of the timed span.
-const WARM_UP_SHARE: f64 = 1.0 / 3.0;
+/// The fewest that show any spread.
+const QUICK_REPETITIONS: u16 = 2;
 
 /// Check and time.
 #[derive(Args, Debug)]
 pub struct Run {
     /// Fresh processes for each case [default: 5]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=results::MAX_REPETITIONS as i64))]
     repetitions: Option<u16>,
     /// The least time for which each of them is timed
     #[arg(long, value_name = "SECONDS", default_value = "0.06", value_parser = seconds)]
     duration: f64,
+    /// The least time for which each of them draws before that
+    #[arg(long, value_name = "SECONDS", default_value = "0.02", value_parser = seconds)]
+    warm_up: f64,
     #[command(flatten)]
     shared: Shared,
 }
@@ -49,7 +52,7 @@ struct Shared {
     /// name:key=value:key=value, or a file; `key=1,2,3` is a sweep [default: every built-in scene]
     #[arg(value_name = "SCENE")]
     scenes: Vec<String>,
-    /// A short run: one process for each case, so no intervals
+    /// A short run: two processes for each timed case, so no intervals
     #[arg(long)]
     quick: bool,
     /// Take part I of N of the cases
@@ -70,11 +73,14 @@ struct Shared {
 impl Run {
     pub fn execute(self, catalog: &Catalog, output: Output) -> Result<Status, Error> {
         let mut plan = self.shared.plan()?;
-        let repetitions =
-            self.repetitions.unwrap_or(if self.shared.quick { 1 } else { REPETITIONS });
+        let repetitions = self.repetitions.unwrap_or(if self.shared.quick {
+            QUICK_REPETITIONS
+        } else {
+            REPETITIONS
+        });
         plan.settings.timing = Some(Timing {
             repetitions: repetitions.into(),
-            warm_up_seconds: self.duration * WARM_UP_SHARE,
+            warm_up_seconds: self.warm_up,
             seconds: self.duration,
         });
         self.shared.carry_out(plan, None, catalog, output)
@@ -120,22 +126,15 @@ impl Shared {
                 (self.destination.create(&run)?, run)
             }
         };
-        remark("results", &store.folder().display().to_string());
-        let finished = {
-            let progress = Progress::new();
-            let observer = &|event: proofmark_runner::Event| progress.observe(event);
+        let outcome = Progress::show(&store, |observer| {
             Supervisor { catalog, launcher: &launcher, store: &store, jobs, observer }
                 .finish(&mut run)
-        };
-        if let Err(error) = finished {
-            let is_untouched =
-                |case: &results::Case| case.verdict.is_none() && case.repetitions.is_empty();
-            if self.resume.is_none() && run.cases.iter().all(is_untouched) {
-                store.abandon()?;
-            }
-            return Err(error.into());
+        });
+        if self.resume.is_some() {
+            outcome?;
+            return output.publish(store, &run);
         }
-        output.publish(store, &run)
+        output.conclude(store, &run, outcome)
     }
 }
 

@@ -46,6 +46,9 @@ impl Supervisor<'_> {
             let reason = "a run can only be finished on its own machine, and before it is merged";
             return Err(RunError::Changed(reason.into()));
         }
+        if run.unfinished() > 0 && settings.experiment.is_some() {
+            return Err(RunError::Plan("an A/B run cannot be resumed; start it again".into()));
+        }
         let rows = schedule::rows(&mut run.cases);
         let cases = rows.iter().flatten();
         (self.observer)(Event::Planned(cases.map(|e| station::steps_left(e.case, settings)).sum()));

@@ -191,6 +191,7 @@ impl Worker {
             Request::Time(pace) => ("drawing frames", pace.warm_up + pace.duration),
             Request::Read => ("reading the image", Duration::ZERO),
             Request::DrawFaulty { .. } => ("drawing a scene with a planted fault", Duration::ZERO),
+            Request::Judge => ("judging the image", Duration::ZERO),
             Request::Unload => ("freeing the scene", Duration::ZERO),
         };
         let _ = protocol::write(&mut self.requests, request);

@@ -7,13 +7,13 @@
 use std::io::{self, Read, Write};
 
 use proofmark_judge::Dose;
-use proofmark_results::{Work, Workload};
+use proofmark_results::{CpuClock, Pixels, Verdict, Work, Workload};
 use proofmark_scene::{BackendError, DeviceInfo, Image, OpenOptions, Size};
 use proofmark_shader::Language;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Pace, RunError};
+use crate::{Examination, Pace, RunError};
 
 /// Rises when a worker of one version could misunderstand a supervisor of another.
 pub const VERSION: u32 = 1;
@@ -34,6 +34,8 @@ pub enum Request {
     Time(Pace),
     /// Reads the loaded scene's targets; gives [`ReadBack`].
     Read,
+    /// Judges them with the worker's own reference; gives [`Examined`].
+    Judge,
     /// Frees the loaded scene; gives the validation's messages, as `Vec<String>`.
     Unload,
     /// Draws a scene once with a fault planted in it; gives each pass's target, as `Vec<Picture>`.
@@ -68,6 +70,7 @@ pub struct Opened {
     pub device: DeviceInfo,
     pub startup_ms: f64,
     pub language: Language,
+    pub cpu_clock: CpuClock,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -86,6 +89,25 @@ pub struct ReadBack {
     pub images: Vec<Picture>,
     pub readback_ms: f64,
     pub peak_memory_mb: Option<f64>,
+}
+
+/// An [`Examination`] on its way.
+#[derive(Serialize, Deserialize)]
+pub struct Examined(Verdict, String, Pixels, [Picture; 2], Option<Picture>);
+
+impl From<Examination> for Examined {
+    fn from(
+        Examination { verdict, diagnosis, pixels, actual, reference, mask }: Examination,
+    ) -> Self {
+        Self(verdict, diagnosis, pixels, [actual.into(), reference.into()], mask.map(Picture::from))
+    }
+}
+
+impl From<Examined> for Examination {
+    fn from(Examined(verdict, diagnosis, pixels, images, mask): Examined) -> Self {
+        let [actual, reference] = images.map(Image::from);
+        Self { verdict, diagnosis, pixels, actual, reference, mask: mask.map(Image::from) }
+    }
 }
 
 /// An image whose pixels travel as one block.

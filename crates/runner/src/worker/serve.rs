@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use super::memory;
 use super::protocol::{
-    self, GREETING, Loaded, Opened, Picture, ReadBack, Refusal, Request, VERSION,
+    self, Examined, GREETING, Loaded, Opened, Picture, ReadBack, Refusal, Request, VERSION,
 };
 use crate::timing::milliseconds;
 use crate::{BackendKind, Executor, Prepared, Stage, prepared};
@@ -101,6 +101,7 @@ impl Server<'_> {
             device: executor.device().clone(),
             startup_ms: milliseconds(executor.startup()),
             language: executor.language(),
+            cpu_clock: executor.cpu_clock(),
         }))?;
         loop {
             match self.next()? {
@@ -177,6 +178,9 @@ impl Server<'_> {
                         peak_memory_mb,
                     });
                     self.answer(read.map_err(Refusal::from))?;
+                }
+                Request::Judge => {
+                    self.answer(stage.examine().map(Examined::from).map_err(Refusal::from))?
                 }
                 Request::Unload => return Ok(()),
                 other => self.out_of_turn(&other)?,

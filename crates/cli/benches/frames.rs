@@ -1,0 +1,63 @@
+//! `cargo bench`: each scene on each backend through the one timing loop, then the reference and
+//! the judge. Name a part to run it alone, as in `cargo bench --bench frames -- torus/gl`.
+
+use std::time::Duration;
+
+use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use proofmark::raster::Reference;
+use proofmark::results::{Verdict, Workload};
+use proofmark::scene::{DevicePrecision, OpenOptions};
+use proofmark::{BackendKind, Catalog, Executor, Prepared};
+
+fn scenes(criterion: &mut Criterion) {
+    let catalog = Catalog::builtin();
+    for scene in catalog.default_selectors() {
+        let workload =
+            Workload { scene, width: 1280, height: 720, samples: 1, ..Workload::default() };
+        let prepared = Prepared::build(&catalog, &workload, true).unwrap();
+        let mut group = criterion.benchmark_group(&workload.scene);
+        group.sampling_mode(SamplingMode::Flat);
+
+        for &backend in BackendKind::ALL {
+            let mut executor = match Executor::open(backend, &OpenOptions::default()) {
+                Ok(executor) => executor,
+                Err(error) => {
+                    eprintln!("{} is left out: {error}", backend.name());
+                    continue;
+                }
+            };
+            let (mut stage, mut was_timed) = (executor.load(&prepared).unwrap(), false);
+            group.bench_function(backend.name(), |bencher| {
+                was_timed = true;
+                bencher.iter_custom(|frames| stage.time_frames(frames).unwrap());
+            });
+            if was_timed {
+                let found = stage.examine().unwrap();
+                assert_eq!(found.verdict, Verdict::Pass, "{}", found.diagnosis);
+            }
+        }
+
+        let (frame, precision) = (prepared.frame(), DevicePrecision::default());
+        let reference = Reference::new(prepared.resources()).unwrap();
+        let images = reference.render(frame).unwrap();
+        let earlier = &images[..images.len() - 1];
+        group.bench_function("reference image", |bencher| bencher.iter(|| reference.render(frame)));
+        group.bench_function("reference envelope", |bencher| {
+            bencher.iter(|| reference.envelope(frame, earlier, precision.into()));
+        });
+        // The judge keeps the envelope that it computes while criterion warms up.
+        let mut judge = prepared.judge().unwrap();
+        group.bench_function("judge", |bencher| bencher.iter(|| judge.judge(precision, &images)));
+        group.finish();
+    }
+}
+
+criterion_group! {
+    name = benches;
+    config = Criterion::default()
+        .sample_size(10)
+        .warm_up_time(Duration::from_millis(500))
+        .measurement_time(Duration::from_secs(2));
+    targets = scenes
+}
+criterion_main!(benches);

@@ -1,0 +1,43 @@
+//! `compare`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use proofmark_results::{Rules, Run, Status, write_atomically};
+use serde_json::json;
+
+use crate::error::Error;
+use crate::options::Threshold;
+use crate::output::Output;
+
+#[derive(Args, Debug)]
+pub struct Compare {
+    /// The folders or run.json files of the baselines; three or more show how runs vary
+    #[arg(value_name = "BASE", required = true)]
+    baselines: Vec<PathBuf>,
+    /// The run to rate
+    new: PathBuf,
+    #[command(flatten)]
+    threshold: Threshold,
+    /// Rate a case even if its workload or its device is another
+    #[arg(long)]
+    force: bool,
+    /// Also write the answer as Markdown, for a pull request
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+}
+
+impl Compare {
+    pub fn execute(self, output: Output) -> Result<Status, Error> {
+        let baselines =
+            self.baselines.iter().map(|path| Run::load(path)).collect::<Result<Vec<_>, _>>()?;
+        let rules = Rules { threshold_percent: self.threshold.percent, force: self.force };
+        let comparison = rules.compare(&baselines, &Run::load(&self.new)?);
+        let (document, status) = (proofmark_report::comparison(&comparison), comparison.status());
+        if let Some(file) = &self.markdown {
+            write_atomically(file, document.to_markdown().as_bytes())?;
+        }
+        output.answer(&document, &json!({ "status": status, "comparison": comparison }))?;
+        Ok(status)
+    }
+}

@@ -1,0 +1,135 @@
+//! Interleaved A/B runs: pairs of fresh workers that take turns at short bursts.
+
+mod arena;
+mod variant;
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use proofmark_results::{Case, Experiment, MAX_REPETITIONS, Run, Settings, Side, Store, Verdict};
+use proofmark_workloads::Catalog;
+
+use self::arena::{Arena, Lane};
+pub use self::variant::{Variant, recordable};
+use crate::worker::Launcher;
+use crate::{Event, Plan, RunError, expect, origin};
+
+/// Each comparison's budget is cut so that about this many pairs fit if workers start at once.
+const PAIRS: u32 = 40;
+/// Past this, a longer turn is worth less than another pair of processes.
+const LONGEST_TURN: Duration = Duration::from_secs(2);
+/// The budget of each comparison, unless one is given for the whole.
+const DEFAULT_SECONDS: f64 = 20.0;
+
+/// What is asked of an A/B run.
+#[derive(Clone, Debug)]
+pub struct AbPlan {
+    /// What both sides share.
+    pub plan: Plan,
+    /// Side A and side B.
+    pub variants: [Variant; 2],
+    /// The least change that counts, in percent.
+    pub threshold_percent: f64,
+    /// The time for the whole run.
+    pub budget_seconds: Option<f64>,
+}
+
+impl AbPlan {
+    /// Finds both sides' devices, and lists their cases in twos.
+    pub fn to_run(&self, catalog: &Catalog, launcher: &Launcher) -> Result<Run, RunError> {
+        let (plan, [a, b]) = (&self.plan, &self.variants);
+        let workloads = plan.workloads(catalog)?;
+        let seats = [a.seats(plan, launcher)?, b.seats(plan, launcher)?];
+        let count = seats[0].len().max(seats[1].len());
+        if seats.iter().any(|seats| seats.len() != 1 && seats.len() != count) {
+            return Err(RunError::Plan("the sides have different numbers of devices".into()));
+        }
+        let mut cases = Vec::new();
+        for workload in &workloads {
+            for position in 0..count {
+                for (side, variant, seats) in [(Side::A, a, &seats[0]), (Side::B, b, &seats[1])] {
+                    let program =
+                        origin::program_of(variant.program.as_deref(), variant.shown_environment());
+                    let case = plan.case(
+                        &variant.vary(workload),
+                        &seats[position % seats.len()],
+                        &program,
+                    );
+                    cases.push(Case { side: Some(side), ..case });
+                }
+            }
+        }
+        let experiment = Experiment {
+            threshold_percent: self.threshold_percent,
+            budget_seconds: self
+                .budget_seconds
+                .unwrap_or(DEFAULT_SECONDS * (cases.len() / 2) as f64),
+            sides: [a.describe(), b.describe()],
+        };
+        let settings = Settings { experiment: Some(experiment), ..plan.settings.clone() };
+        Ok(Run::new(origin::here(plan.command.clone(), settings, Vec::new()), cases))
+    }
+
+    /// Spends the budget on `run`, which [`AbPlan::to_run`] made. `observer` counts milliseconds.
+    pub fn carry_out(
+        &self,
+        run: &mut Run,
+        launcher: &Launcher,
+        store: &Store,
+        observer: &dyn Fn(Event),
+    ) -> Result<(), RunError> {
+        let settings = &run.origin.settings;
+        let budget = Duration::from_secs_f64(
+            settings.experiment.as_ref().map_or(0.0, |it| it.budget_seconds),
+        );
+        let mut lanes: Vec<Lane> = (run.cases.iter_mut().enumerate())
+            .map(|(position, case)| Lane {
+                position,
+                case,
+                variant: &self.variants[position % 2],
+                judged: None,
+            })
+            .collect();
+        let (pairs, _) = lanes.as_chunks_mut::<2>();
+        let turn = (budget / (PAIRS * pairs.len() as u32)).min(LONGEST_TURN);
+        let arena = Arena { launcher, store, validate: settings.validate, turn };
+        observer(Event::Planned(budget.as_millis() as usize));
+
+        let start = Instant::now();
+        for _ in 0..MAX_REPETITIONS {
+            let round_start = Instant::now();
+            let mut groups = BTreeMap::<_, Vec<_>>::new();
+            for pair in
+                pairs.iter_mut().filter(|pair| pair.iter().all(|lane| lane.case.verdict.is_none()))
+            {
+                let seats =
+                    pair.each_ref().map(|lane| (lane.case.backend.clone(), lane.case.device.index));
+                groups.entry(seats).or_default().push(pair);
+            }
+            if groups.is_empty() {
+                break;
+            }
+            for mut group in groups.into_values() {
+                fastrand::shuffle(&mut group);
+                let mut benches = [None, None];
+                for pair in group {
+                    observer(Event::Began(pair[1].case));
+                    arena.contest(pair, &mut benches)?;
+                }
+            }
+            observer(Event::Advanced(round_start.elapsed().as_millis() as usize));
+            // Stops if another such round would end further from the budget than this one did.
+            if start.elapsed() + round_start.elapsed() / 2 > budget {
+                break;
+            }
+        }
+        for lane in lanes.iter_mut().filter(|lane| lane.case.verdict.is_none()) {
+            // A side that was never judged lost its partner first.
+            let verdict =
+                lane.judged.as_ref().map_or(Verdict::Inconclusive, |&(_, verdict)| verdict);
+            expect::conclude(lane.case, verdict);
+            store.record(lane.position, lane.case)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeps every index within its array, vector or matrix.
+//!
+//! naga can clamp indices in SPIR-V but not in GLSL. Clamping them in the WGSL text gives every
+//! backend the same code, and leaves none that could read or write out of bounds. The reference
+//! runs the text as it was written, so that it can name the line of an index that is out of range.
+
+use std::collections::BTreeSet;
+
+use naga::proc::IndexableLength;
+use naga::{Expression, Span};
+
+use crate::{Shader, ShaderError};
+
+/// It calls no built-in function, since a shader may give their names to its own.
+const CLAMP: &str = "
+fn proofmark_clamp(index: u32, last: u32) -> u32 { if index > last { return last; } return index; }
+";
+
+/// An index that is known only at run time.
+struct Access {
+    /// Of the whole `base[index]`.
+    span: Span,
+    length: Option<u32>,
+    is_clamped: bool,
+}
+
+impl Shader {
+    /// The shader with its indices clamped, on the same lines; `None` if it has none to clamp.
+    pub(crate) fn clamp_indices(&self) -> Result<Option<Self>, ShaderError> {
+        let refuse =
+            |access: &Access| self.unsupported(access.span, "an index that cannot be clamped");
+        let mut insertions = BTreeSet::new();
+        for access in self.accesses() {
+            let brackets =
+                access.span.to_range().and_then(|span| brackets(&self.source()[..span.end]));
+            let ((open, close), length) =
+                brackets.zip(access.length).ok_or_else(|| refuse(&access))?;
+            insertions.insert((open + 1, "proofmark_clamp(u32(".to_owned()));
+            insertions.insert((close, format!("), {}u)", length - 1)));
+        }
+        if insertions.is_empty() {
+            return Ok(None);
+        }
+        let (mut text, mut copied) = (String::new(), 0);
+        for (position, insertion) in &insertions {
+            text.extend([&self.source()[copied..*position], insertion]);
+            copied = *position;
+        }
+        text.extend([&self.source()[copied..], CLAMP]);
+        let clamped = Self::validate(self.name(), text)?;
+        // A lone bracket in a comment within an index could have misled the search.
+        match clamped.accesses().iter().find(|access| !access.is_clamped) {
+            Some(access) => {
+                Err(clamped.unsupported(access.span, "a bracket in a comment in an index"))
+            }
+            None => Ok(Some(clamped)),
+        }
+    }
+
+    fn accesses(&self) -> Vec<Access> {
+        let (module, info) = (self.module(), self.info());
+        let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
+        let entries = module.entry_points.iter().enumerate();
+        let entries = entries.map(|(index, entry)| (&entry.function, info.get_entry_point(index)));
+        let mut accesses = Vec::new();
+        for (function, info) in functions.chain(entries) {
+            for (handle, expression) in function.expressions.iter() {
+                let Expression::Access { base, index } = *expression else { continue };
+                let length = match info[base].ty.inner_with(&module.types).indexable_length(module)
+                {
+                    Ok(IndexableLength::Known(length)) => Some(length),
+                    _ => None,
+                };
+                let is_clamped = matches!(function.expressions[index], Expression::CallResult(callee)
+                    if module.functions[callee].name.as_deref() == Some("proofmark_clamp"));
+                accesses.push(Access {
+                    span: function.expressions.get_span(handle),
+                    length,
+                    is_clamped,
+                });
+            }
+        }
+        accesses
+    }
+}
+
+/// The positions of the last `]` in `text`, and of the `[` that it closes.
+fn brackets(text: &str) -> Option<(usize, usize)> {
+    let (close, mut depth) = (text.rfind(']')?, 0);
+    let open = text[..=close].rfind(|c| {
+        depth += i32::from(c == ']') - i32::from(c == '[');
+        depth == 0
+    })?;
+    Some((open, close))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn guarded(body: &str) -> String {
+        let source = format!(
+            "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{
+                var a: array<array<i32, 3>, 5>; let i = i32(p.x); let min = 2; {body}
+                return vec4f(f32(a[0][min])); }}"
+        );
+        Shader::parse("s.wgsl", &source).unwrap().guarded().source().into()
+    }
+
+    #[test]
+    fn every_run_time_index_is_clamped_to_its_own_length() {
+        let text = guarded("(a[a[1][i]])[i + 1] += i32(p[i]);");
+        let expected = "(a[proofmark_clamp(u32(a[1][proofmark_clamp(u32(i), 2u)]), 4u)])\
+            [proofmark_clamp(u32(i + 1), 2u)] += i32(p[proofmark_clamp(u32(i), 3u)]);";
+        assert!(text.contains(expected), "{text}");
+    }
+}
