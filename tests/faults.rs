@@ -102,8 +102,41 @@ fn a_crash_in_the_second_try_stands() {
 
 #[test]
 fn a_message_from_validation_fails_the_case() {
-    // The layer's advice on best practices stands in for an error, which no backend makes.
-    let advice = [("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_BEST_PRACTICES_EXT")];
-    let check = format!("check cups {SMALL} --backend vulkan --validate");
-    Scratch::new().run_with(&advice, &check).exits(1).says("fail: validation: ");
+    // No backend makes an error, so the layer is given two features that it reports as clashing.
+    let features =
+        ["GPU_ASSISTED", "DEBUG_PRINTF"].map(|it| format!("VK_VALIDATION_FEATURE_ENABLE_{it}_EXT"));
+    let features = features.join(":");
+    let check = format!("check cups {SMALL} --backend vulkan,wgpu-vulkan --validate");
+    Scratch::new()
+        .run_with(&[("VK_LAYER_ENABLES", &features)], &check)
+        .exits(1)
+        .says("fail: validation: ")
+        .says("2 fail");
+}
+
+#[test]
+fn an_endless_loop_is_stopped_in_drivers_and_in_the_reference() {
+    let scratch = Scratch::new();
+    let shader = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+        var x = p.x;
+        while x > 0.0 { x = x * 0.5 + 1.0; }
+        return vec4f(x); }";
+    scratch.write("endless.wgsl", shader);
+    let check = "check endless.wgsl cups --size 32x18 --backend gl,vulkan,cpu --timeout 10 --out r";
+    scratch.run(check).exits(1).says("the loop on line 3");
+    let verdicts = scratch.column("r/conformance.csv", "verdict");
+    assert_eq!(verdicts[..3], ["timeout"; 3]);
+    assert!(verdicts[3..].iter().all(|verdict| verdict == "pass" || verdict == "inconclusive"));
+}
+
+#[test]
+fn an_index_far_out_of_range_harms_no_backend() {
+    let scratch = Scratch::new();
+    let shader = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+        var list = array<f32, 40>();
+        list[i32(p.x) * 1000003 - 5] = 1.0;
+        return vec4f(list[0], list[39], list[u32(p.y) * 99991u], 1.0); }";
+    scratch.write("wild.wgsl", shader);
+    scratch.run("check wild.wgsl --size 64x36 --validate --out r").exits(3).says("wild.wgsl:");
+    assert_eq!(scratch.column("r/conformance.csv", "verdict"), ["inconclusive"; 6]);
 }

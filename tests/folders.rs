@@ -59,6 +59,7 @@ fn a_run_of_format_1_opens_with_its_figures() {
     let scratch = Scratch::new();
     scratch.stored_run("r", |run| run["a field of a later release"] = json!([1]));
     scratch.run("report r").exits(0);
+    assert!(scratch.read("r/run.json").contains("a later release"));
     assert_eq!(scratch.column("r/summary.csv", "backend"), ["wgpu-gl", "gl"]);
     assert_eq!(scratch.column("r/summary.csv", "frame_ms_median"), ["2.339309", "2.237116"]);
 }

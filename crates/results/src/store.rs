@@ -15,6 +15,17 @@ use crate::{Case, FORMAT, MAX_REPETITIONS, Repetition, Run};
 
 const RUN: &str = "run.json";
 const JOURNAL: &str = "journal.jsonl";
+/// A folder with one of these is taken: it holds a run, part of one, or another tool's file.
+const OWN_FILES: [&str; 8] = [
+    RUN,
+    "summary.csv",
+    "frames.csv",
+    "conformance.csv",
+    "startup.csv",
+    "report.html",
+    "summary.md",
+    "junit.xml",
+];
 const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Why a run could not be saved or opened.
@@ -27,8 +38,8 @@ pub enum StoreError {
     #[error("cannot read {0}: {1}")]
     Read(PathBuf, io::Error),
     /// The folder has a run already.
-    #[error("{0} already holds a run; choose another folder, or finish that run with --resume")]
-    Occupied(PathBuf),
+    #[error("{0} already holds a run ({1}); choose another folder, or finish it with --resume")]
+    Occupied(PathBuf, &'static str),
     /// Another process is writing there.
     #[error("another Proofmark is still writing to {0}")]
     Busy(PathBuf),
@@ -66,18 +77,15 @@ pub struct Store {
 impl Store {
     /// Starts `run` in `folder`, which is made if need be and must hold no run.
     pub fn create(folder: &Path, run: &Run) -> Result<Self, StoreError> {
-        // The two CSV files are all that is left of some runs, such as published ones.
-        let vacant = || match [RUN, "summary.csv", "frames.csv"].map(|name| folder.join(name)) {
-            files if files.iter().any(|file| file.exists()) => {
-                Err(StoreError::Occupied(folder.into()))
-            }
-            _ => Ok(()),
+        let vacant = || match OWN_FILES.into_iter().find(|name| folder.join(name).exists()) {
+            Some(name) => Err(StoreError::Occupied(folder.into(), name)),
+            None => Ok(()),
         };
         vacant()?;
         fs::create_dir_all(folder).map_err(|error| StoreError::Write(folder.into(), error))?;
         let store = Self::lock(folder)?;
         vacant()?;
-        store.checkpoint(run)?;
+        store.save(run)?;
         Ok(store)
     }
 
@@ -99,8 +107,8 @@ impl Store {
 
     /// Opens the run in `folder` to go on with it.
     pub fn reopen(folder: &Path) -> Result<(Self, Run), StoreError> {
-        let file = folder.join(RUN);
-        file.metadata().map_err(|error| StoreError::Read(file, error))?;
+        // Taking the lock leaves a file, so what is no run is refused first.
+        Run::load(folder)?;
         let store = Self::lock(folder)?;
         let run = Run::load(folder)?;
         store.checkpoint(&run)?;
@@ -155,8 +163,17 @@ impl Store {
         Ok(())
     }
 
-    /// Writes `run.json`, which makes the journal redundant.
+    /// Folds the journal into `run.json`. With nothing to fold, that file is left as it is, and so
+    /// keeps whatever a later release put in it.
     fn checkpoint(&self, run: &Run) -> Result<(), StoreError> {
+        if self.journal.metadata().is_ok_and(|journal| journal.len() == 0) {
+            Ok(())
+        } else {
+            self.save(run)
+        }
+    }
+
+    fn save(&self, run: &Run) -> Result<(), StoreError> {
         let mut json = serde_json::to_vec_pretty(run).expect("records are plain data");
         json.push(b'\n');
         self.write(RUN, &json)?;
@@ -165,7 +182,7 @@ impl Store {
         File::create(&path).map(drop).map_err(|error| StoreError::Write(path, error))
     }
 
-    /// Writes `run.json` and the CSV files, and gives the folder up.
+    /// Writes the CSV files, and gives the folder up. Every change to `run` has been recorded.
     pub fn close(self, run: &Run) -> Result<PathBuf, StoreError> {
         self.checkpoint(run)?;
         for (name, bytes) in run.csv_files() {

@@ -68,6 +68,7 @@ impl Plan {
         let store = create(&run)?;
         let verdict = artefacts::attach(&store, &mut run.cases[0], examination, true)?;
         expect::conclude(&mut run.cases[0], verdict);
+        store.record(0, &mut run.cases[0])?;
         Ok((store, run))
     }
 }

@@ -43,23 +43,23 @@ impl<'a> Subject<'a> {
         Ok(Self { prepared, work: prepared.work(), judge: Ok(prepared.judge()?) })
     }
 
+    fn judge(&mut self) -> Result<&mut Judge<'a>, Mishap> {
+        let gave_up =
+            |reason: &mut String| Mishap::Timeout { reason: reason.clone(), output: String::new() };
+        self.judge.as_mut().map_err(gave_up)
+    }
+
     fn examine(
         &mut self,
         precision: DevicePrecision,
         images: Vec<Image>,
     ) -> Result<Examination, Mishap> {
-        let gave_up =
-            |reason: &String| Mishap::Timeout { reason: reason.clone(), output: String::new() };
-        match Examination::of_passes(
-            self.judge.as_mut().map_err(|e| gave_up(e))?,
-            precision,
-            images,
-        ) {
+        match Examination::of_passes(self.judge()?, precision, images) {
             Ok(examination) => Ok(examination),
             Err(error @ ReferenceError::EndlessLoop { .. }) => {
                 let reason = format!("in the reference, {error}");
                 self.judge = Err(reason.clone());
-                Err(gave_up(&reason))
+                Err(Mishap::Timeout { reason, output: String::new() })
             }
             Err(error) => Err(RunError::scene(self.prepared.name(), error).into()),
         }
@@ -143,6 +143,8 @@ impl<'a> Station<'a> {
         entry: &mut Entry,
         subject: &mut Subject,
     ) -> Result<Verdict, Mishap> {
+        // A loop that the reference gave up on would only hang one worker after another.
+        subject.judge()?;
         let (trial, precision) = self.try_out(entry.case, subject)?;
         let Trial { images, messages, mut repetition, .. } = trial;
         let hash = fingerprint::of_images(&images);
