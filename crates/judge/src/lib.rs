@@ -9,12 +9,14 @@ mod cause;
 mod diagnose;
 mod faults;
 mod findings;
+mod flip;
 mod judge;
 mod tightness;
 
 pub use cause::Cause;
 pub use faults::{Detection, Dose, Fault, Trials};
 pub use findings::{Bias, FailedObject, Failure, Findings, ImpreciseLine, WorstPixel};
+pub use flip::Flip;
 pub use judge::{Judge, Judgement, Outcome};
 pub use proofmark_raster::ReferenceError;
 pub use tightness::{MIN_TIGHT_SHARE, TIGHT_LEVELS};

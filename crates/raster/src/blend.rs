@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use proofmark_scene::{Blend, BlendComponent, BlendFactor, BlendOperation, Compare};
 
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// Whether a comparison passes when the new value stands in `order` to the stored one.
 #[inline(always)]

@@ -6,7 +6,7 @@ use proofmark_shader::Slot;
 
 use crate::geometry::SUBPIXELS;
 use crate::program::{Linked, Program};
-use crate::simd::*;
+use proofmark_simd::*;
 use crate::texture::{Texels, TextureStore};
 
 /// The standard positions of four samples, in sixteenths of a pixel.

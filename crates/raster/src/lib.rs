@@ -16,15 +16,13 @@ mod blend;
 mod context;
 mod envelope;
 mod geometry;
-mod math;
 mod nominal;
 mod program;
 mod reference;
-mod simd;
 mod texture;
 
 pub use backend::{devices, open};
 pub use envelope::precision::Precision;
 pub use envelope::{Allowed, ColorBox, Envelope, Origin};
 pub use reference::{Reference, ReferenceError};
-pub use simd::InstructionSet as Simd;
+pub use proofmark_simd::InstructionSet;

@@ -6,7 +6,7 @@ use proofmark_shader::ShaderError;
 use crate::context::{Context, STANDARD_SAMPLES, sample_offsets};
 use crate::program::{EndlessLoop, Linked, MAX_LOOP_TURNS, Purpose};
 use crate::texture::TextureStore;
-use crate::{Envelope, Precision, Simd, envelope, nominal};
+use crate::{Envelope, Precision, InstructionSet, envelope, nominal};
 
 /// Why the reference has no answer.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -37,7 +37,7 @@ pub struct Reference<'a> {
     nominal: Vec<Linked>,
     bounds: Vec<Linked>,
     textures: TextureStore,
-    simd: Simd,
+    simd: InstructionSet,
 }
 
 impl<'a> Reference<'a> {
@@ -56,12 +56,12 @@ impl<'a> Reference<'a> {
             nominal,
             bounds,
             textures: TextureStore::new(resources),
-            simd: Simd::best(),
+            simd: InstructionSet::best(),
         })
     }
 
     /// Uses `simd` and not the widest instruction set. Results do not depend on it.
-    pub fn with_simd(self, simd: Simd) -> Self {
+    pub fn with_simd(self, simd: InstructionSet) -> Self {
         Self { simd, ..self }
     }
 

@@ -3,6 +3,7 @@
 mod ab;
 mod compare;
 mod devices;
+mod diff;
 mod judge;
 mod render;
 mod report;
@@ -57,6 +58,8 @@ enum Command {
     Compare(compare::Compare),
     /// Rebuild the reports of a saved run, or merge several
     Report(report::Report),
+    /// Measure how different two images look (FLIP)
+    Diff(diff::Diff),
     /// List what can run, and why something cannot
     Devices(devices::Devices),
     /// List the scenes with their parameters
@@ -85,6 +88,7 @@ impl Arguments {
             Command::Ab(command) => command.execute(catalog, output),
             Command::Compare(command) => command.execute(output),
             Command::Report(command) => command.execute(output),
+            Command::Diff(command) => command.execute(output),
             Command::Devices(command) => command.execute(output),
             Command::Scenes(command) => command.execute(catalog, output),
         }

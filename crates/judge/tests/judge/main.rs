@@ -2,6 +2,7 @@
 
 mod diagnoses;
 mod faults;
+mod flip;
 mod harness;
 mod probes;
 mod wrong_images;

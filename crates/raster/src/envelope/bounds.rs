@@ -4,8 +4,8 @@ use std::f32::consts::{LN_2, LOG2_E, PI};
 
 use super::precision::*;
 use super::span::{Linear, Span};
-use crate::math;
-use crate::simd::*;
+use proofmark_simd::math;
+use proofmark_simd::*;
 
 type Unary<S> = Linear<S, 1>;
 type Binary<S> = Linear<S, 2>;

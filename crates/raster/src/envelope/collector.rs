@@ -15,7 +15,7 @@ use super::{ColorBox, clear_color};
 use crate::context::{Context, PerPipeline};
 use crate::geometry::*;
 use crate::program::EndlessLoop;
-use crate::simd::*;
+use proofmark_simd::*;
 
 pub struct Collector<'a, S: Simd> {
     simd: S,

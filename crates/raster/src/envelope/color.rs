@@ -5,8 +5,8 @@ use proofmark_scene::{Blend, BlendOperation, Format};
 use super::ColorBox;
 use super::precision::{RESOLVE_LEVELS, SRGB_LEVELS};
 use crate::blend::{Weight, combine, component};
-use crate::math::{decode_srgb, encode_srgb, nearest, to_float};
-use crate::simd::*;
+use proofmark_simd::math::{decode_srgb, encode_srgb, nearest, to_float};
+use proofmark_simd::*;
 
 /// The least and the greatest of one channel.
 pub type Range<S> = [Floats<S>; 2];

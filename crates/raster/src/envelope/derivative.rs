@@ -2,7 +2,7 @@
 
 use super::form::{Form, POSITION_SYMBOLS};
 use super::precision::ROUNDING;
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// The other lane of a quad's row, and of its column.
 const NEIGHBOURS: [[u8; 4]; 2] = [[1, 0, 3, 2], [2, 3, 0, 1]];

@@ -5,8 +5,8 @@ use proofmark_scene::{AddressMode, Filter};
 use super::paths::Paths;
 use super::precision::{FILTER_LEVELS, ROUNDING};
 use super::sampler::Lookup;
-use crate::math::{decode_srgb, nearest};
-use crate::simd::*;
+use proofmark_simd::math::{decode_srgb, nearest};
+use proofmark_simd::*;
 use crate::texture::{Level, wrap_coordinate};
 
 /// A position that may be further off than this many texels is taken to read any colour.

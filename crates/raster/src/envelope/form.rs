@@ -8,7 +8,7 @@
 use std::cell::Cell;
 
 use super::span::{Linear, Span};
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// Unknowns per invocation.
 pub const SYMBOLS: usize = 20;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::geometry::{BLOCKS, Quad, TriangleRef};
-use crate::simd::{LANES, QUADS};
+use proofmark_simd::{LANES, QUADS};
 
 /// Ends a list, or stands for no draw.
 pub const NONE: u32 = u32::MAX;

@@ -11,7 +11,7 @@ use super::span::Span;
 use crate::context::Context;
 use crate::geometry::{Placed, Plane};
 use crate::program::{Input, Interpolation};
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// A triangle's depth, and how far a driver's may be from it at any sample that it covers.
 #[inline(always)]

@@ -11,7 +11,7 @@ use super::sampler::{self, Lookup, Stop};
 use crate::context::{Bindings, Context};
 use crate::geometry::VertexMachine;
 use crate::program::{Action, EndlessLoop, Instruction, Machine, Program, Reg, UNUSED};
-use crate::simd::*;
+use proofmark_simd::*;
 
 pub struct Bounding<'a, S: Simd> {
     pub simd: S,

@@ -13,7 +13,7 @@ use super::rim::{Bond, Rim, bonds};
 use crate::blend::passes;
 use crate::context::Context;
 use crate::geometry::{Placed, SUBPIXELS, Tile, lanes_with};
-use crate::simd::{QUADS, dispatch};
+use proofmark_simd::{QUADS, dispatch};
 
 /// When a sample may be in more states than this, they are merged into one.
 const MAX_STATES: usize = 64;

@@ -36,7 +36,7 @@ use scanner::Scanner;
 use crate::context::Context;
 use crate::geometry::{Geometry, Tile};
 use crate::program::EndlessLoop;
-use crate::simd::{Simd, dispatch, floats};
+use proofmark_simd::{Simd, dispatch, floats};
 
 pub fn compute(context: &Context, precision: Precision) -> Result<Envelope, EndlessLoop> {
     dispatch!(context.instruction_set, simd => compute_with(simd, context, precision))

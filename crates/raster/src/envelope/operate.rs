@@ -6,7 +6,7 @@ use super::paths::Paths;
 use super::precision::{ARCSINE, CUBE_LEVEL};
 use super::span::Span;
 use crate::program::{Instruction, Op};
-use crate::simd::*;
+use proofmark_simd::*;
 
 #[inline(always)]
 pub fn operate<S: Simd>(

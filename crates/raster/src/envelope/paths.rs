@@ -4,7 +4,7 @@
 //! side of every fork, so booleans and integers stay exact, and the vector runs again until each
 //! lane has been down all its paths. Every path gives an outcome of its own.
 
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// Paths that one invocation may have, and forks on one path. Past either, anything is allowed.
 pub const MAX_PATHS: usize = 48;

@@ -13,7 +13,7 @@ use crate::blend::passing;
 use crate::context::Context;
 use crate::geometry::*;
 use crate::program::EndlessLoop;
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// Whether a fragment behind a certain, opaque one has no effect, in whatever order they come.
 pub fn nearest_wins(context: &Context) -> bool {

@@ -10,7 +10,7 @@ use super::fragments::NONE;
 use super::merge::{Merger, State, States};
 use crate::context::Context;
 use crate::geometry::{BLOCKS, Tile, lanes_with_any};
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// A sample with more boxes than this is resolved by their hull.
 const MAX_BOXES_TO_RESOLVE: usize = 4;

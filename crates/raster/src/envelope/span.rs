@@ -1,6 +1,6 @@
 //! Intervals, and linear approximations over them.
 
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// A value whose interval is wider than this has lost precision, and remembers where.
 const LOOSE: f32 = 1.0 / 16.0;

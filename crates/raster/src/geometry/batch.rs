@@ -4,7 +4,7 @@ use proofmark_scene::Draw;
 
 use super::{BLOCKS, Placed, Samples, all_samples};
 use crate::program::EndlessLoop;
-use crate::simd::QUADS;
+use proofmark_simd::QUADS;
 
 /// The samples of a vector's first quad.
 const FIRST_QUAD: Samples = all_samples(15);

@@ -3,7 +3,7 @@
 use super::setup::{Edge, SUBPIXELS, Setup};
 use super::tile::{COLUMNS, ROWS};
 use super::{Samples, Tile};
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// A triangle's edge functions over a tile, in steps of a pixel; negative is outside.
 pub struct Coverage<S: Simd> {

@@ -5,7 +5,7 @@ use proofmark_scene::{BufferUsage, Draw, StepMode, VertexFormat};
 use super::Piece;
 use crate::context::Context;
 use crate::program::Input;
-use crate::simd::LANES;
+use proofmark_simd::LANES;
 
 /// The vertices that one instance of a piece needs.
 pub struct Vertices {

@@ -2,7 +2,7 @@
 
 use super::Vertex;
 use crate::context::Context;
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// Vertices are snapped to this many positions per pixel.
 pub const SUBPIXELS: i32 = 256;

@@ -3,8 +3,8 @@
 use proofmark_scene::Size;
 
 use super::SUBPIXELS;
-use crate::math::to_float;
-use crate::simd::*;
+use proofmark_simd::math::to_float;
+use proofmark_simd::*;
 
 /// The side of a tile in pixels.
 pub const TILE: i32 = 64;

@@ -10,7 +10,7 @@ use crate::blend::passing;
 use crate::context::{Context, PerPipeline};
 use crate::geometry::*;
 use crate::program::EndlessLoop;
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// One sample of every pixel of a tile.
 pub struct Layer<S: Simd> {

@@ -3,8 +3,8 @@
 use proofmark_scene::{Blend, Format};
 
 use crate::blend::{Weight, combine, component};
-use crate::math::{decode_srgb, encode_srgb, nearest, to_float};
-use crate::simd::*;
+use proofmark_simd::math::{decode_srgb, encode_srgb, nearest, to_float};
+use proofmark_simd::*;
 
 /// Red, green, blue and alpha, linear.
 pub type Colors<S> = [Floats<S>; 4];

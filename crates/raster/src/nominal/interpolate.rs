@@ -7,7 +7,7 @@ use super::machine::Nominal;
 use crate::context::Context;
 use crate::geometry::{Batch, Placed, Quad, SUBPIXELS, Tile};
 use crate::program::{Input, Interpolation};
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// Sets the lanes from the quad `first` on. A batch fills from its start, so the lanes past the
 /// triangle's last quad may be overwritten freely.

@@ -8,7 +8,7 @@ use super::{VECTORS, sampler};
 use crate::context::{Bindings, Context};
 use crate::geometry::VertexMachine;
 use crate::program::{Action, EndlessLoop, Instruction, Machine, Program, Reg, UNUSED};
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// Cells, because an instruction reads some registers while it writes another.
 pub type Register<S> = [Cell<Floats<S>>; VECTORS];

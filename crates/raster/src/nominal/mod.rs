@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use crate::context::Context;
 use crate::geometry::{Geometry, Tile};
 use crate::program::EndlessLoop;
-use crate::simd::dispatch;
+use proofmark_simd::dispatch;
 
 /// Vectors that one instruction handles: enough to hide its decoding, few enough that a program's
 /// registers stay in the first cache.

@@ -7,7 +7,7 @@ use crate::blend::passing;
 use crate::context::Context;
 use crate::geometry::*;
 use crate::program::EndlessLoop;
-use crate::simd::*;
+use proofmark_simd::*;
 
 /// The order of work in a pass. All give the same image.
 #[derive(Clone, Copy, PartialEq)]

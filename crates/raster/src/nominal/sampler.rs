@@ -2,8 +2,8 @@
 
 use proofmark_scene::{Filter, Sampler};
 
-use crate::math::nearest;
-use crate::simd::*;
+use proofmark_simd::math::nearest;
+use proofmark_simd::*;
 use crate::texture::{Texels, wrap_coordinate};
 
 /// The `wanted` channels of the colour at `[u, v, layer, mip level]`.

@@ -2,8 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::math;
-use crate::simd::*;
+use proofmark_simd::math;
+use proofmark_simd::*;
 
 /// A function of up to four 32-bit operands, lane by lane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

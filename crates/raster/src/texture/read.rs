@@ -6,8 +6,8 @@ use fearless_simd::u64x8;
 use proofmark_scene::AddressMode;
 
 use super::Texels;
-use crate::math::{nearest, to_float};
-use crate::simd::*;
+use proofmark_simd::math::{nearest, to_float};
+use proofmark_simd::*;
 
 /// The linear value of each sRGB level, from 0 to 255.
 static SRGB_TO_LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {

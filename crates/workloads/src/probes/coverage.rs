@@ -10,6 +10,7 @@ pub const PROBES: &[Probe] = &[
     ("pixel-centres", pixel_centres),
     ("shared-edges", shared_edges),
     ("single-owner", single_owner),
+    ("edges-through-centres", edges_through_centres),
     ("thin-triangles", thin_triangles),
     ("tiny-triangles", tiny_triangles),
     ("degenerate-triangles", degenerate_triangles),
@@ -62,9 +63,29 @@ fn shared_edges(sketch: &mut Sketch) {
 
 /// With additive blending, a pixel that two triangles both take comes out twice as bright.
 fn single_owner(sketch: &mut Sketch) {
+    add_up(sketch, "the fan", &fan(|_| DIM));
+}
+
+const DIM: [f32; 4] = [0.4, 0.3, 0.2, 0.0];
+
+fn add_up(sketch: &mut Sketch, name: &str, vertices: &[Vertex]) {
     let sum = BlendComponent::add(BlendFactor::One, BlendFactor::One);
     let pipeline = Pipeline { blend: Some(Blend { color: sum, alpha: sum }), ..sketch.plain() };
-    sketch.draw("the fan", &pipeline, &fan(|_| [0.4, 0.3, 0.2, 0.0]));
+    sketch.draw(name, &pipeline, vertices);
+}
+
+/// Shared edges that run exactly through pixel centres, at slopes that no float holds. A rasterizer
+/// that steps along an edge differently for its two triangles leaves holes, or draws twice.
+fn edges_through_centres(sketch: &mut Sketch) {
+    let corner = |column: usize, row: usize| {
+        let (x, y) = (5 * column + (row + column) % 2, 7 * row + (3 * column + row) % 4);
+        [x, y].map(|steps| 3.0 * steps as f32 - 5.5)
+    };
+    let quad = |(x, y): (usize, usize)| {
+        [(0, 0), (0, 1), (1, 1), (0, 0), (1, 1), (1, 0)].map(|(u, v)| Vertex::at(corner(x + u, y + v), DIM))
+    };
+    let mesh: Vec<_> = (0..20).map(|index| (index % 5, index / 5)).flat_map(quad).collect();
+    add_up(sketch, "the mesh", &mesh);
 }
 
 fn thin_triangles(sketch: &mut Sketch) {

@@ -14,6 +14,7 @@ pub const PROBES: &[Probe] = &[
     ("wrap-repeat", |sketch| wrapped(sketch, [AddressMode::Repeat; 2])),
     ("wrap-mirror", |sketch| wrapped(sketch, [AddressMode::MirrorRepeat; 2])),
     ("wrap-per-axis", |sketch| wrapped(sketch, [AddressMode::Repeat, AddressMode::ClampToEdge])),
+    ("wrap-large-texture", wrap_large_texture),
     ("mip-selection", mip_selection),
     ("mip-level-nearest", |sketch| explicit_levels(sketch, Filter::Nearest)),
     ("mip-level-linear", |sketch| explicit_levels(sketch, Filter::Linear)),
@@ -60,6 +61,15 @@ fn tiles(sketch: &mut Sketch, sampler: Sampler, margin: f32) {
 
 fn wrapped(sketch: &mut Sketch, [address_u, address_v]: [AddressMode; 2]) {
     tiles(sketch, Sampler { address_u, address_v, ..Sampler::default() }, 1.2);
+}
+
+/// Four texels that a filter mixes across the seam lie far apart in memory, and in a tiled texture
+/// in four different tiles.
+fn wrap_large_texture(sketch: &mut Sketch) {
+    let sampler = Sampler { address_u: AddressMode::Repeat, ..Sampler::default() };
+    let map = flat(sketch, Format::Rgba8Unorm, vec![pattern(Size::new(255, 64), 0)], sampler);
+    let seam = gradient(WHOLE, |u, v| [(u - 0.5) * 4.0 / 255.0, 0.5 + (v - 0.5) * 4.0 / 64.0, 0.0, 0.0]);
+    sketch.sample("the seam", &map, SAMPLE, &seam);
 }
 
 /// The first `count` levels of a map of 64 texels a side. Each is one grey, and 7 levels lighter

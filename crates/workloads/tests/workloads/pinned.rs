@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proofmark_raster::Simd;
+use proofmark_raster::InstructionSet;
 use proofmark_scene::Size;
 use proofmark_workloads::{Catalog, Setup};
 
@@ -38,7 +38,7 @@ fn images_depend_on_neither_threads_nor_simd() {
             let setup = Setup { size: Size::new(203, 131), seed: 3, samples };
             let shot = Shot::new(&name, setup, 17);
             let expected = shot.reference().render(&shot.frame).unwrap();
-            for (level, simd) in Simd::all().into_iter().enumerate() {
+            for (level, simd) in InstructionSet::all().into_iter().enumerate() {
                 let reference = shot.reference().with_simd(simd);
                 let images = reference.render(&shot.frame).unwrap();
                 assert!(images == expected, "{name}, {samples} samples, SIMD level {level}");

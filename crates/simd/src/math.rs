@@ -3,7 +3,7 @@
 
 use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2};
 
-use crate::simd::*;
+use crate::*;
 
 /// Stands for the logarithm of 0: finite, and so low that any power made from it is 0.
 const LOG2_OF_ZERO: f32 = -1e20;
@@ -16,6 +16,7 @@ pub fn nearest<S: Simd>(x: Floats<S>) -> Ints<S> {
     (x + ROUNDER).bitcast::<Ints<S>>() - ROUNDER.to_bits() as i32
 }
 
+/// The float nearest to each integer.
 #[inline(always)]
 pub fn to_float<S: Simd>(x: Ints<S>) -> Floats<S> {
     x.to_float()
@@ -30,6 +31,7 @@ fn polynomial<S: Simd, const N: usize>(x: Floats<S>, highest_first: [f32; N]) ->
     sum
 }
 
+/// 2 to the power `x`.
 #[inline(always)]
 pub fn exp2<S: Simd>(x: Floats<S>) -> Floats<S> {
     // Below this the result would be subnormal, which is slow and which drivers flush.
@@ -61,16 +63,19 @@ fn sine<S: Simd>(x: Floats<S>, quarter_turns: f32) -> Floats<S> {
     ((r * polynomial(r * r, series)).bitcast::<Ints<S>>() ^ (half_turns << 31)).bitcast()
 }
 
+/// The sine of an angle in radians.
 #[inline(always)]
 pub fn sin<S: Simd>(x: Floats<S>) -> Floats<S> {
     sine(x, 0.0)
 }
 
+/// The cosine of an angle in radians.
 #[inline(always)]
 pub fn cos<S: Simd>(x: Floats<S>) -> Floats<S> {
     sine(x, 1.0)
 }
 
+/// The angle of the point `x`, `y`, from -pi to pi.
 #[inline(always)]
 pub fn atan2<S: Simd>(y: Floats<S>, x: Floats<S>) -> Floats<S> {
     let (small, large) = (min(x.abs(), y.abs()), max(max(x.abs(), y.abs()), f32::MIN_POSITIVE));

@@ -4,6 +4,10 @@
 //! every instruction set gives the same bits. A function that works on vectors is either `#[simd]`
 //! or inlined into one that is; otherwise it would be compiled for the oldest processor.
 
+#![forbid(unsafe_code)]
+
+pub mod math;
+
 pub use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x16, i32x4, i32x16, mask32x4, mask32x16, u8x64, u32x16};
 pub use fearless_simd_macros::simd;
@@ -14,17 +18,22 @@ pub const LANES: usize = 16;
 /// Quads in a vector.
 pub const QUADS: usize = LANES / 4;
 
-/// Programs also hold integers and booleans in these, as the floats with the same bits.
+/// Floats. Programs also hold integers and booleans in these, as the floats with the same bits.
 pub type Floats<S> = f32x16<S>;
+/// Signed integers.
 pub type Ints<S> = i32x16<S>;
+/// Unsigned integers.
 pub type Uints<S> = u32x16<S>;
+/// A set of lanes.
 pub type Mask<S> = mask32x16<S>;
 
+/// `value` in every lane.
 #[inline(always)]
 pub fn floats<S: Simd>(simd: S, value: f32) -> Floats<S> {
     Floats::splat(simd, value)
 }
 
+/// `value` in every lane.
 #[inline(always)]
 pub fn ints<S: Simd>(simd: S, value: i32) -> Ints<S> {
     Ints::splat(simd, value)
@@ -166,12 +175,17 @@ pub fn scatter_quads<S: Simd>(
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
-pub struct InstructionSet(pub(crate) Level);
+pub struct InstructionSet(Level);
 
 impl InstructionSet {
     /// The widest one.
     pub fn best() -> Self {
         Self(Level::new())
+    }
+
+    /// For [`dispatch`].
+    pub fn level(self) -> Level {
+        self.0
     }
 
     /// All of them, from the narrowest up.
@@ -188,9 +202,10 @@ impl InstructionSet {
 
 /// Evaluates `$body` with `$simd` as the token of the instruction set `$set`. SSE4.2 has no copy of
 /// its own: it would lengthen every build for processors that lack the fused multiply anyway.
+#[macro_export]
 macro_rules! dispatch {
     ($set:expr, $simd:ident => $body:expr) => {{
-        let level = $set.0;
+        let level = $set.level();
         #[cfg(target_arch = "x86_64")]
         let result = if let Some($simd) = level.as_avx512() {
             $body
@@ -205,4 +220,3 @@ macro_rules! dispatch {
         result
     }};
 }
-pub(crate) use dispatch;
