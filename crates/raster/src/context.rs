@@ -6,8 +6,8 @@ use proofmark_shader::Slot;
 
 use crate::geometry::SUBPIXELS;
 use crate::program::{Linked, Program};
-use proofmark_simd::*;
 use crate::texture::{Texels, TextureStore};
+use proofmark_simd::*;
 
 /// The standard positions of four samples, in sixteenths of a pixel.
 pub const STANDARD_SAMPLES: [[u8; 2]; 4] = [[6, 2], [14, 6], [2, 10], [10, 14]];

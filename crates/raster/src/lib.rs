@@ -24,5 +24,5 @@ mod texture;
 pub use backend::{devices, open};
 pub use envelope::precision::Precision;
 pub use envelope::{Allowed, ColorBox, Envelope, Origin};
-pub use reference::{Reference, ReferenceError};
 pub use proofmark_simd::InstructionSet;
+pub use reference::{Reference, ReferenceError};

@@ -6,7 +6,7 @@ use proofmark_shader::ShaderError;
 use crate::context::{Context, STANDARD_SAMPLES, sample_offsets};
 use crate::program::{EndlessLoop, Linked, MAX_LOOP_TURNS, Purpose};
 use crate::texture::TextureStore;
-use crate::{Envelope, Precision, InstructionSet, envelope, nominal};
+use crate::{Envelope, InstructionSet, Precision, envelope, nominal};
 
 /// Why the reference has no answer.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -46,7 +46,9 @@ impl<'a, S: Simd> View<'a, S> {
         after.fill(inside[inside.len() - 1]);
         self.window.iter_mut().for_each(|rows| rows.rotate_left(1));
         for (index, &pixels) in self.padded.as_chunks::<LANES>().0.iter().enumerate() {
-            for (rows, value) in self.window.iter_mut().zip(color::opponents(pixels.simd_into(simd))) {
+            for (rows, value) in
+                self.window.iter_mut().zip(color::opponents(pixels.simd_into(simd)))
+            {
                 rows[WINDOW - 1][index] = value;
             }
         }
@@ -54,8 +56,23 @@ impl<'a, S: Simd> View<'a, S> {
 
     /// Each filter down, with its channel.
     fn filters(kernels: &Kernels) -> [(&Kernel, usize); 7] {
-        let Kernels { achromatic, red_green, blue_yellow: [(wide, _), (narrow, _)], smooth, edge, point } = kernels;
-        [(achromatic, 0), (red_green, 1), (wide, 2), (narrow, 2), (smooth, 0), (edge, 0), (point, 0)]
+        let Kernels {
+            achromatic,
+            red_green,
+            blue_yellow: [(wide, _), (narrow, _)],
+            smooth,
+            edge,
+            point,
+        } = kernels;
+        [
+            (achromatic, 0),
+            (red_green, 1),
+            (wide, 2),
+            (narrow, 2),
+            (smooth, 0),
+            (edge, 0),
+            (point, 0),
+        ]
     }
 
     #[simd]
@@ -63,7 +80,12 @@ impl<'a, S: Simd> View<'a, S> {
         for (columns, (kernel, channel)) in self.columns.iter_mut().zip(Self::filters(kernels)) {
             let rows = &self.window[channel][..WINDOW];
             for (index, columns) in columns.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
-                *columns = convolve(kernel, #[inline(always)] |tap| rows[tap][index]).into();
+                *columns = convolve(
+                    kernel,
+                    #[inline(always)]
+                    |tap| rows[tap][index],
+                )
+                .into();
             }
         }
     }
@@ -72,16 +94,21 @@ impl<'a, S: Simd> View<'a, S> {
     /// strength of their edges and of their points.
     #[simd]
     fn seen(&self, simd: S, kernels: &Kernels, x: usize) -> (Triple<S>, [Floats<S>; 2]) {
-        let [achromatic, red_green, wide, narrow, smooth, edge, point] =
-            self.columns.each_ref().map(|columns| &columns[LANES + x - RADIUS..][..WINDOW + LANES - 1]);
+        let [achromatic, red_green, wide, narrow, smooth, edge, point] = self
+            .columns
+            .each_ref()
+            .map(|columns| &columns[LANES + x - RADIUS..][..WINDOW + LANES - 1]);
         let [(wide_kernel, wide_share), (narrow_kernel, narrow_share)] = &kernels.blue_yellow;
         let color = color::perceived([
             across(simd, &kernels.achromatic, achromatic),
             across(simd, &kernels.red_green, red_green),
-            across(simd, wide_kernel, wide) * *wide_share + across(simd, narrow_kernel, narrow) * *narrow_share,
+            across(simd, wide_kernel, wide) * *wide_share
+                + across(simd, narrow_kernel, narrow) * *narrow_share,
         ]);
         let mut features = [color[0]; 2];
-        for (feature, (kernel, columns)) in features.iter_mut().zip([(&kernels.edge, edge), (&kernels.point, point)]) {
+        for (feature, (kernel, columns)) in
+            features.iter_mut().zip([(&kernels.edge, edge), (&kernels.point, point)])
+        {
             let (x, y) = (across(simd, kernel, smooth), across(simd, &kernels.smooth, columns));
             *feature = fma(x, x, y * y).sqrt();
         }
@@ -107,12 +134,22 @@ fn convolve<S: Simd>(kernel: &Kernel, tap: impl Fn(usize) -> Floats<S>) -> Float
 
 #[inline(always)]
 fn across<S: Simd>(simd: S, kernel: &Kernel, columns: &[f32]) -> Floats<S> {
-    convolve(kernel, #[inline(always)] |tap| Floats::from_slice(simd, &columns[tap..tap + LANES]))
+    convolve(
+        kernel,
+        #[inline(always)]
+        |tap| Floats::from_slice(simd, &columns[tap..tap + LANES]),
+    )
 }
 
 /// Fills in `errors`, which are 0, for the rows from `top` on.
 #[simd]
-pub fn compare<S: Simd>(simd: S, kernels: &Kernels, images: [&Image; 2], top: usize, errors: &mut [f32]) {
+pub fn compare<S: Simd>(
+    simd: S,
+    kernels: &Kernels,
+    images: [&Image; 2],
+    top: usize,
+    errors: &mut [f32],
+) {
     let (width, reach) = (images[0].size.width as usize, RADIUS as isize);
     let rows = top as isize..(top + errors.len() / width) as isize;
     if (rows.start - reach..rows.end + reach).all(|y| row(images[0], y) == row(images[1], y)) {
@@ -129,10 +166,12 @@ pub fn compare<S: Simd>(simd: S, kernels: &Kernels, images: [&Image; 2], top: us
             view.filter_down(simd, kernels);
         }
         for (x, errors) in (0..).step_by(LANES).zip(errors.chunks_mut(LANES)) {
-            let ((a, of_a), (b, of_b)) = (views[0].seen(simd, kernels, x), views[1].seen(simd, kernels, x));
+            let ((a, of_a), (b, of_b)) =
+                (views[0].seen(simd, kernels, x), views[1].seen(simd, kernels, x));
             let feature = max((of_a[0] - of_b[0]).abs(), (of_a[1] - of_b[1]).abs());
             let feature = (feature * std::f32::consts::FRAC_1_SQRT_2).sqrt();
-            let error = color::power(color::error(color::distance(a, b) * per_distance), 1.0 - feature);
+            let error =
+                color::power(color::error(color::distance(a, b) * per_distance), 1.0 - feature);
             errors.copy_from_slice(&error.as_slice()[..errors.len()]);
         }
     }

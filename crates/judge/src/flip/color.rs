@@ -63,7 +63,11 @@ fn hunt_lab<S: Simd>(linear: Triple<S>) -> Triple<S> {
     let mut roots = transform(TO_XYZ, linear);
     for value in &mut roots {
         let near_black = fma(*value, 1.0 / (3.0 * DELTA * DELTA), 4.0 / 29.0);
-        *value = pick(value.simd_gt(DELTA * DELTA * DELTA), exp2(log2(*value) * (1.0 / 3.0)), near_black);
+        *value = pick(
+            value.simd_gt(DELTA * DELTA * DELTA),
+            exp2(log2(*value) * (1.0 / 3.0)),
+            near_black,
+        );
     }
     let [x, y, z] = roots;
     let lightness = fma(y, 116.0, -16.0);
@@ -89,5 +93,9 @@ pub fn greatest_distance<S: Simd>(simd: S) -> Floats<S> {
 #[inline(always)]
 pub fn error<S: Simd>(share: Floats<S>) -> Floats<S> {
     let [at, height] = KNEE;
-    pick(share.simd_lt(at), share * (height / at), fma(share - at, (1.0 - height) / (1.0 - at), height))
+    pick(
+        share.simd_lt(at),
+        share * (height / at),
+        fma(share - at, (1.0 - height) / (1.0 - at), height),
+    )
 }

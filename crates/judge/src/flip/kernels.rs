@@ -23,9 +23,12 @@ impl Kernel {
     /// `weight(distance)`, scaled so that the positive weights sum to 1 and the negative to -1.
     fn new(radius: usize, mirror: f32, weight: impl Fn(f32) -> f32) -> Self {
         let weights: Vec<f32> = (0..=radius).map(|distance| weight(distance as f32)).collect();
-        let all = || weights.iter().copied().chain(weights[1..].iter().map(|weight| mirror * weight));
-        let total_like = |weight: f32| all().filter(|other| other * weight.signum() > 0.0).sum::<f32>().abs();
-        let mut weights: Vec<f32> = weights.iter().map(|&weight| weight / total_like(weight)).collect();
+        let all =
+            || weights.iter().copied().chain(weights[1..].iter().map(|weight| mirror * weight));
+        let total_like =
+            |weight: f32| all().filter(|other| other * weight.signum() > 0.0).sum::<f32>().abs();
+        let mut weights: Vec<f32> =
+            weights.iter().map(|&weight| weight / total_like(weight)).collect();
         while weights.pop_if(|weight| weight.abs() < NEGLIGIBLE).is_some() {}
         Self { weights, mirror }
     }
@@ -57,7 +60,8 @@ impl Kernels {
         Self {
             achromatic: sensitivity(0.0047),
             red_green: sensitivity(0.0053),
-            blue_yellow: [(0.04, wide), (0.025, narrow)].map(|(b, mass)| (sensitivity(b), mass / (wide + narrow))),
+            blue_yellow: [(0.04, wide), (0.025, narrow)]
+                .map(|(b, mass)| (sensitivity(b), mass / (wide + narrow))),
             smooth: Kernel::new(FEATURE_RADIUS, 1.0, gaussian),
             edge: Kernel::new(FEATURE_RADIUS, -1.0, |x| x * gaussian(x)),
             point: Kernel::new(FEATURE_RADIUS, 1.0, |x| (x * x / variance - 1.0) * gaussian(x)),

@@ -55,8 +55,13 @@ impl Flip {
 
     /// The errors as a picture: black through purple and orange to pale yellow.
     pub fn map(&self) -> Image {
-        const STOPS: [[f32; 3]; 5] =
-            [[0., 0., 0.], [80., 20., 120.], [185., 55., 120.], [250., 135., 95.], [255., 250., 190.]];
+        const STOPS: [[f32; 3]; 5] = [
+            [0., 0., 0.],
+            [80., 20., 120.],
+            [185., 55., 120.],
+            [250., 135., 95.],
+            [255., 250., 190.],
+        ];
         let color = |error: &f32| {
             let along = error.clamp(0.0, 1.0) * (STOPS.len() - 1) as f32;
             let first = (along as usize).min(STOPS.len() - 2);

@@ -17,9 +17,9 @@ fn means_agree_with_the_authors() {
     let edge = |column| image(|x, _| [255 * u32::from(x > column); 3]);
     for (a, b, expected) in [
         (image(|_, _| [0; 3]), image(|_, _| [255; 3]), 0.96738),
-        (ramp(), image(|x, y| [6 * x + 4, 3 * y, 128]), ),
-        (ramp(), image(|x, y| [6 * x, 3 * y, 255 * ((x / 3 + y / 5) % 2)]), ),
-        (edge(18), edge(19), ),
+        (ramp(), image(|x, y| [6 * x + 4, 3 * y, 128]), 0.06053),
+        (ramp(), image(|x, y| [6 * x, 3 * y, 255 * ((x / 3 + y / 5) % 2)]), 0.51235),
+        (edge(18), edge(19), 0.08948),
     ] {
         let mean = Flip::between(&a, &b).unwrap().mean();
         assert!((mean / expected - 1.0).abs() < 0.002, "{mean} for {expected}");

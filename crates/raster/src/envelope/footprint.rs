@@ -5,9 +5,9 @@ use proofmark_scene::{AddressMode, Filter};
 use super::paths::Paths;
 use super::precision::{FILTER_LEVELS, ROUNDING};
 use super::sampler::Lookup;
+use crate::texture::{Level, wrap_coordinate};
 use proofmark_simd::math::{decode_srgb, nearest};
 use proofmark_simd::*;
-use crate::texture::{Level, wrap_coordinate};
 
 /// A position that may be further off than this many texels is taken to read any colour.
 const MAX_REACH: f32 = 4.0;

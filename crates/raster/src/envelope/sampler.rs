@@ -6,8 +6,8 @@ use super::footprint::{Footprint, Hull};
 use super::paths::Paths;
 use super::precision::{FILTER_LEVELS, Precision, SRGB_LEVELS, TEXEL_LEVELS};
 use super::span::Span;
-use proofmark_simd::*;
 use crate::texture::Texels;
+use proofmark_simd::*;
 
 /// A channel from 0 to 1: within `span`, and within `radius` of its centre plus an unknown share
 /// of `per_level`.

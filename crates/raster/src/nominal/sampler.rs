@@ -2,9 +2,9 @@
 
 use proofmark_scene::{Filter, Sampler};
 
+use crate::texture::{Texels, wrap_coordinate};
 use proofmark_simd::math::nearest;
 use proofmark_simd::*;
-use crate::texture::{Texels, wrap_coordinate};
 
 /// The `wanted` channels of the colour at `[u, v, layer, mip level]`.
 #[inline(always)]

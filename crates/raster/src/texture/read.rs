@@ -116,7 +116,12 @@ impl Texels {
         for index in 0..N {
             values[index] = self.stored(texels[index], channel);
         }
-        if self.is_srgb(channel) { decoded(values[0].simd, values) } else { values }
+        if self.is_srgb(channel) {
+            for value in &mut values {
+                *value = decoded(nearest(*value));
+            }
+        }
+        values
     }
 
     /// What `textureLoad` reads at the integers `[x, y, level]`, and the lanes that are in bounds.
@@ -154,13 +159,9 @@ impl Texels {
 /// The linear values of sRGB levels.
 #[simd]
 #[inline(never)]
-fn decoded<S: Simd, const N: usize>(simd: S, mut values: [Floats<S>; N]) -> [Floats<S>; N] {
+fn decoded<S: Simd>(levels: Ints<S>) -> Floats<S> {
     let table = &*SRGB_TO_LINEAR;
-    for value in &mut values {
-        let levels = nearest(*value);
-        *value = Floats::from_fn(simd, |lane| table[levels[lane] as usize % 256]);
-    }
-    values
+    Floats::from_fn(levels.simd, |lane| table[levels[lane] as usize % 256])
 }
 
 /// The coordinate from 0 to 1 that `u` addresses.

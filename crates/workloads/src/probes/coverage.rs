@@ -82,7 +82,8 @@ fn edges_through_centres(sketch: &mut Sketch) {
         [x, y].map(|steps| 3.0 * steps as f32 - 5.5)
     };
     let quad = |(x, y): (usize, usize)| {
-        [(0, 0), (0, 1), (1, 1), (0, 0), (1, 1), (1, 0)].map(|(u, v)| Vertex::at(corner(x + u, y + v), DIM))
+        [(0, 0), (0, 1), (1, 1), (0, 0), (1, 1), (1, 0)]
+            .map(|(u, v)| Vertex::at(corner(x + u, y + v), DIM))
     };
     let mesh: Vec<_> = (0..20).map(|index| (index % 5, index / 5)).flat_map(quad).collect();
     add_up(sketch, "the mesh", &mesh);
