@@ -67,7 +67,9 @@ fn wrapped(sketch: &mut Sketch, [address_u, address_v]: [AddressMode; 2]) {
 /// in four different tiles.
 fn wrap_large_texture(sketch: &mut Sketch) {
     let sampler = Sampler { address_u: AddressMode::Repeat, ..Sampler::default() };
-    let map = flat(sketch, Format::Rgba8Unorm, vec![pattern(Size::new(255, 64), 0)], sampler);
+    let tiled = |x: u32, y: u32| texel(color((x + 3 * y + x / 32) as usize).into());
+    let map =
+        flat(sketch, Format::Rgba8Unorm, vec![Image::from_fn(Size::new(255, 64), tiled)], sampler);
     let seam =
         gradient(WHOLE, |u, v| [(u - 0.5) * 4.0 / 255.0, 0.5 + (v - 0.5) * 4.0 / 64.0, 0.0, 0.0]);
     sketch.sample("the seam", &map, SAMPLE, &seam);
