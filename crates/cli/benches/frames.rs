@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
+use criterion::{Criterion, SamplingMode};
 use proofmark::raster::Reference;
 use proofmark::results::{Verdict, Workload};
 use proofmark::scene::{DevicePrecision, OpenOptions};
@@ -52,12 +52,12 @@ fn scenes(criterion: &mut Criterion) {
     }
 }
 
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
+fn main() {
+    let mut criterion = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(500))
-        .measurement_time(Duration::from_secs(2));
-    targets = scenes
+        .measurement_time(Duration::from_secs(2))
+        .configure_from_args();
+    scenes(&mut criterion);
+    criterion.final_summary();
 }
-criterion_main!(benches);

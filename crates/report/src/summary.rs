@@ -66,8 +66,9 @@ fn headline(run: &Run, standings: &[Standing]) -> Cell {
         _ => "Failed".into(),
     };
     let timing = run.comparison().map(|it| comparison::tally(&it)).or_else(|| fastest(standings));
+    let one = if run.cases.len() == 1 { "1 " } else { "" };
     let text =
-        format!("{verdict}: {}. {}", tally(run.cases.iter()).text, timing.unwrap_or_default());
+        format!("{verdict}: {one}{}. {}", tally(run.cases.iter()).text, timing.unwrap_or_default());
     Cell::new(text.trim_end(), status)
 }
 

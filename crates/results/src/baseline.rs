@@ -143,7 +143,8 @@ impl Rules {
     pub fn compare(self, baselines: &[Run], new: &Run) -> Comparison {
         let timed = new.cases.iter().filter(|case| !case.timed().is_empty());
         let confidence = shared(CONFIDENCE, timed.count());
-        let (mut changes, mut differences, mut matched) = (Vec::new(), BTreeSet::new(), Vec::new());
+        let (mut changes, mut differences, mut matched) =
+            (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for after in placed(new) {
             let before: Vec<Placed> =
                 baselines.iter().filter_map(|run| after.counterpart(run)).collect();

@@ -59,12 +59,10 @@ impl Run {
     /// Every case with its figures, in order.
     pub fn standings(&self) -> Vec<Standing<'_>> {
         let figures: Vec<Figures> = self.cases.iter().map(Case::figures).collect();
+        let timed: Vec<_> =
+            self.cases.iter().zip(&figures).filter(|(_, it)| it.frames > 0).collect();
         let standing = |(case, own): (_, &Figures)| {
-            let all = self
-                .cases
-                .iter()
-                .zip(&figures)
-                .filter(|(_, other)| own.frames > 0 && other.frames > 0);
+            let all = timed.iter().copied().take_while(|_| own.frames > 0);
             let rivals =
                 all.filter(|&(other, _)| are_rivals(case, other) && !std::ptr::eq(case, other));
             let time = |figures: &Figures| figures.frame_ms_median.unwrap_or(f64::INFINITY);

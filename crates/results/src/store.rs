@@ -6,15 +6,14 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use serde::Deserialize;
+use crate::load::files;
+use crate::{Case, FORMAT, Run};
 
-use crate::{Case, FORMAT, MAX_REPETITIONS, Repetition, Run};
-
-const RUN: &str = "run.json";
-const JOURNAL: &str = "journal.jsonl";
+pub(crate) const RUN: &str = "run.json";
+pub(crate) const JOURNAL: &str = "journal.jsonl";
 /// A folder with one of these is taken: it holds a run, part of one, or another tool's file.
 const OWN_FILES: [&str; 8] = [
     RUN,
@@ -26,7 +25,6 @@ const OWN_FILES: [&str; 8] = [
     "summary.md",
     "junit.xml",
 ];
-const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// Why a run could not be saved or opened.
 #[derive(Debug, thiserror::Error)]
@@ -37,6 +35,9 @@ pub enum StoreError {
     /// The system refused a read.
     #[error("cannot read {0}: {1}")]
     Read(PathBuf, io::Error),
+    /// A file is past its limit.
+    #[error("{0} is past the limit of {1} MiB")]
+    TooLong(PathBuf, u64),
     /// The folder has a run already.
     #[error("{0} already holds a run ({1}); choose another folder, or finish it with --resume")]
     Occupied(PathBuf, &'static str),
@@ -118,6 +119,10 @@ impl Store {
     fn lock(folder: &Path) -> Result<Self, StoreError> {
         let path = folder.join(JOURNAL);
         let failed = |error| StoreError::Write(path.clone(), error);
+        // The journal gets emptied, and in a stranger's folder a link could lead anywhere.
+        if path.is_symlink() {
+            return Err(failed(io::Error::other("it is a symbolic link")));
+        }
         let journal = File::options().create(true).append(true).open(&path).map_err(failed)?;
         match journal.try_lock() {
             Ok(()) => Ok(Self { folder: folder.into(), journal }),
@@ -152,11 +157,11 @@ impl Store {
         write_atomically(&path, bytes)
     }
 
-    /// Copies the images and shaders of `run` from `source`, skipping any that are gone.
+    /// Copies the images and shaders of `run` from `source`, skipping any that are gone or are links.
     pub fn copy_files(&self, run: &Run, source: &Path) -> Result<(), StoreError> {
         for name in run.cases.iter().flat_map(files) {
             let path = source.join(name);
-            if path.symlink_metadata().is_ok_and(|metadata| metadata.is_file()) {
+            if path.is_file() && !path.ancestors().take(2).any(Path::is_symlink) {
                 self.write(name, &fs::read(&path).map_err(|e| StoreError::Read(path, e))?)?;
             }
         }
@@ -204,92 +209,5 @@ impl Store {
     fn remove(&self, name: &str) -> Result<(), StoreError> {
         let path = self.folder.join(name);
         fs::remove_file(&path).map_err(|error| StoreError::Write(path, error))
-    }
-}
-
-fn files(case: &Case) -> impl Iterator<Item = &String> {
-    let images = case.pixels.iter().map(|pixels| &pixels.images);
-    let images = images.flat_map(|images| [&images.actual, &images.reference, &images.mask]);
-    images.flatten().chain(&case.shaders)
-}
-
-/// Whether `name` is a plain file name directly within `images/`.
-fn stays_in_folder(name: &str) -> bool {
-    let is_plain = |part| matches!(part, Component::Normal(_));
-    name.strip_prefix("images/").is_some_and(|file| {
-        !file.contains(['/', '\\']) && Path::new(file).components().all(is_plain)
-    })
-}
-
-fn read_text(path: &Path) -> Result<String, StoreError> {
-    let failed = |error| StoreError::Read(path.into(), error);
-    if path.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
-        return Err(StoreError::Malformed(path.into(), "it is past the limit of 1 GiB".into()));
-    }
-    Ok(encoding_rs::UTF_8.decode(&fs::read(path).map_err(failed)?).0.into_owned())
-}
-
-impl Run {
-    /// Reads a run from its folder, finished or not, or from its `run.json` under any name.
-    pub fn load(path: &Path) -> Result<Self, StoreError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format: u32,
-        }
-        let file = if path.is_dir() { path.join(RUN) } else { path.into() };
-        let malformed =
-            |reason: &dyn ToString| StoreError::Malformed(file.clone(), reason.to_string());
-        if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
-            return Err(malformed(
-                &"CSV files are only exports; name the run's folder or its run.json",
-            ));
-        }
-        let text = read_text(&file)?;
-        let Versioned { format } = serde_json::from_str(&text).map_err(|e| malformed(&e))?;
-        if format > FORMAT {
-            return Err(StoreError::Newer(file, format));
-        }
-        let mut run: Self = serde_json::from_str(&text).map_err(|e| malformed(&e))?;
-        let journal = file.with_file_name(JOURNAL);
-        if file.ends_with(RUN) && journal.exists() {
-            run.replay(&read_text(&journal)?).map_err(|e| StoreError::Malformed(journal, e))?;
-        }
-        run.check().map_err(|reason| malformed(&reason))?;
-        Ok(run)
-    }
-
-    fn replay(&mut self, journal: &str) -> Result<(), String> {
-        // A last line with no end was cut off as it was written.
-        for line in journal.split_inclusive('\n').filter(|line| line.ends_with('\n')) {
-            let (position, saved, mut case): (usize, usize, Case) =
-                serde_json::from_str(line).map_err(|error| error.to_string())?;
-            let known =
-                self.cases.get_mut(position).ok_or("it records a case that was not planned")?;
-            case.repetitions.splice(..0, known.repetitions.drain(..).take(saved));
-            *known = case;
-        }
-        Ok(())
-    }
-
-    /// The rules that the types do not keep.
-    fn check(&self) -> Result<(), String> {
-        for (position, case) in self.cases.iter().enumerate() {
-            if let Some(name) = files(case).find(|name| !stays_in_folder(name)) {
-                return Err(format!("case {position} names {name:?}, which is outside images/"));
-            }
-            if case.repetitions.len() > MAX_REPETITIONS {
-                return Err(format!(
-                    "case {position} is past the limit of {MAX_REPETITIONS} repetitions"
-                ));
-            }
-            for Repetition { samples, burst_ms, .. } in &case.repetitions {
-                let frames = samples.frame_ms.len();
-                let complete = samples.cpu_ms.len() == frames && samples.gpu_ms.len() == frames;
-                if !complete || samples.frame_ms.iter().chain(burst_ms).any(|&time| time <= 0.0) {
-                    return Err(format!("case {position} has missing or impossible frame times"));
-                }
-            }
-        }
-        Ok(())
     }
 }

@@ -47,12 +47,13 @@ impl Executor {
         self.clock
     }
 
-    /// Loads a scene and draws its judged frame once.
+    /// Loads a scene and draws the first frame of its ring. For a timed scene that is not the
+    /// judged one, so a timing loop that draws nothing cannot pass on what was there before.
     pub fn load<'a>(&'a mut self, prepared: &'a Prepared) -> Result<Stage<'a>, BackendError> {
         let (clock, precision, start) = (self.clock, self.device().precision, Instant::now());
         let mut renderer = self.backend.load(prepared.resources())?;
         let loaded = Instant::now();
-        renderer.submit(prepared.frame())?;
+        renderer.submit(&prepared.ring()[0])?;
         renderer.wait()?;
         Ok(Stage {
             first_frame: loaded.elapsed(),
@@ -61,6 +62,7 @@ impl Executor {
             prepared,
             clock,
             precision,
+            holds_judged_frame: prepared.ring().len() == 1,
         })
     }
 
@@ -76,12 +78,13 @@ impl Executor {
     }
 }
 
-/// A scene on a backend. Between calls, its targets hold the judged frame.
+/// A scene on a backend.
 pub struct Stage<'a> {
     renderer: Box<dyn Renderer + 'a>,
     prepared: &'a Prepared,
     clock: CpuClock,
     precision: DevicePrecision,
+    holds_judged_frame: bool,
     /// How long creating the resources and pipelines took.
     pub load: Duration,
     /// How long the first frame took, from submission to completion.
@@ -96,6 +99,7 @@ impl Stage<'_> {
 
     /// Runs the timing loop.
     pub fn time(&mut self, pace: Pace) -> Result<Samples, BackendError> {
+        self.holds_judged_frame = true;
         timing::time(&mut *self.renderer, self.prepared.ring(), pace, self.clock)
     }
 
@@ -106,14 +110,19 @@ impl Stage<'_> {
         Ok(Duration::from_secs_f64(mean_ms.unwrap_or_default() / 1e3 * frames as f64))
     }
 
-    /// Judges what the targets hold now.
+    /// Judges what [`Stage::read`] gives.
     pub fn examine(&mut self) -> Result<Examination, RunError> {
         Examination::of_passes(&mut self.prepared.judge()?, self.precision, self.read()?.0)
             .map_err(|error| RunError::scene(self.prepared.name(), error))
     }
 
-    /// The target of each pass, and how long the last, which is the output, took to read.
+    /// The target of each pass of the judged frame, as the timing loop left it if that has run, and
+    /// how long the last, which is the output, took to read.
     pub fn read(&mut self) -> Result<(Vec<Image>, Duration), BackendError> {
+        if !std::mem::replace(&mut self.holds_judged_frame, true) {
+            self.renderer.submit(self.prepared.frame())?;
+            self.renderer.wait()?;
+        }
         let (mut images, mut readback) = (Vec::new(), Duration::ZERO);
         for pass in &self.prepared.frame().passes {
             let start = Instant::now();

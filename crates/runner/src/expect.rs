@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use proofmark_results::{Case, Expected, Verdict};
+use proofmark_results::{Case, Expected, Verdict, read_text};
 use serde::Deserialize;
 use wildmatch::WildMatch;
 
 use crate::{BackendKind, RunError};
 
-const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_FILE_MB: u64 = 1;
 
 /// A list of known failures. The first entry that matches a case holds for it.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -47,11 +47,7 @@ impl Expectations {
     /// Reads a TOML file of `[[expect]]` tables.
     pub fn read(path: &Path) -> Result<Self, RunError> {
         let refuse = |reason: &dyn ToString| RunError::File(path.into(), reason.to_string());
-        if path.metadata().map_err(|error| refuse(&error))?.len() > MAX_FILE_BYTES {
-            return Err(refuse(&"it is past the limit of 1 MiB"));
-        }
-        let bytes = std::fs::read(path).map_err(|error| refuse(&error))?;
-        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let text = read_text(path, MAX_FILE_MB)?;
         let list: Self = toml::from_str(&text).map_err(|error| refuse(&error))?;
         // A mistyped backend would match nothing, and say nothing.
         let names = list.expect.iter().filter_map(|entry| entry.backend.as_ref());

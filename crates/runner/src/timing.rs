@@ -148,7 +148,42 @@ pub fn time(
 
 #[cfg(test)]
 mod tests {
+    use proofmark_results::Workload;
+    use proofmark_scene::{Completed, Image, Target};
+    use proofmark_workloads::Catalog;
+
     use super::*;
+    use crate::Prepared;
+
+    /// Notes each submission as its position in the ring, and each wait as a dot.
+    struct Log<'a>(&'a [ValidFrame], String);
+
+    impl Renderer for Log<'_> {
+        fn submit(&mut self, frame: &ValidFrame) -> Result<(), BackendError> {
+            self.1 += &self.0.iter().position(|it| std::ptr::eq(it, frame)).unwrap().to_string();
+            Ok(())
+        }
+
+        fn wait(&mut self) -> Result<Completed, BackendError> {
+            self.1.push('.');
+            Ok(Completed::default())
+        }
+
+        fn read(&mut self, _: Target) -> Result<Image, BackendError> {
+            panic!("the loop reads nothing back")
+        }
+    }
+
+    #[test]
+    fn the_loop_keeps_two_frames_in_flight_and_ends_on_the_judged_one() {
+        let scene = "balls:count=1".into();
+        let workload = Workload { scene, width: 8, height: 8, samples: 1, ..Workload::default() };
+        let prepared = Prepared::build(&Catalog::builtin(), &workload, true).unwrap();
+        let mut log = Log(prepared.ring(), String::new());
+        let samples = time(&mut log, prepared.ring(), Pace::frames(4), CpuClock::Wall).unwrap();
+        assert_eq!(log.1, "12.0.1.2.0.1.2..");
+        assert_eq!(samples.gpu_ms, [None; 6]);
+    }
 
     #[test]
     fn the_audit_rejects_times_that_the_wall_clock_rules_out() {

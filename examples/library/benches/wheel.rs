@@ -1,12 +1,13 @@
 //! The scene's frame time under criterion, through Proofmark's own timing loop.
 
-use criterion::{Criterion, criterion_group, criterion_main};
+use criterion::Criterion;
 use proofmark::results::Verdict;
 use proofmark::scene::{OpenOptions, Output, Size};
 use proofmark::{Executor, Prepared};
 use proofmark_example::Wheel;
 
-fn wheel(criterion: &mut Criterion) {
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
     let wheel = Wheel::new(Output::new(Size::new(1280, 720)), 12);
     let prepared = Prepared::new("wheel", &wheel, 0, true).unwrap();
     let backend = "wgpu-vulkan".parse().unwrap();
@@ -18,6 +19,3 @@ fn wheel(criterion: &mut Criterion) {
     // A time means nothing unless the frames were right.
     assert_eq!(stage.examine().unwrap().verdict, Verdict::Pass);
 }
-
-criterion_group!(benches, wheel);
-criterion_main!(benches);

@@ -1,5 +1,6 @@
 //! `run` and `check`.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -147,10 +148,9 @@ fn reopen(
 ) -> Result<(Store, results::Run), Error> {
     let run = results::Run::load(folder)?;
     if !plan.scenes.is_empty() {
-        let asked = plan.workloads(catalog)?;
-        let has = |workload| run.cases.iter().any(|case| &case.workload == workload);
-        let is_whole = plan.settings.shard.is_some() || asked.iter().all(has);
-        if !is_whole || !run.cases.iter().all(|case| asked.contains(&case.workload)) {
+        let asked: HashSet<_> = plan.workloads(catalog)?.into_iter().collect();
+        let held: HashSet<_> = run.cases.iter().map(|case| case.workload.clone()).collect();
+        if held != asked && !(plan.settings.shard.is_some() && held.is_subset(&asked)) {
             let (folder, command) = (folder.display(), &run.origin.command);
             return Err(Error::Usage(format!("{folder} holds a run of other scenes: {command}")));
         }
