@@ -14,6 +14,8 @@ struct Loop {
     gl: glow::Context,
     places: glow::Buffer,
     fences: VecDeque<glow::Fence>,
+    /// A pair for each frame in flight, the next to be written first.
+    stamps: [[glow::Query; 2]; 2],
     context: Context,
 }
 
@@ -57,16 +59,23 @@ pub fn open(device: &DeviceInfo) -> Box<dyn Bare> {
         let places = gl.create_buffer().unwrap();
         gl.bind_buffer(glow::UNIFORM_BUFFER, Some(places));
         gl.buffer_data_u8_slice(glow::UNIFORM_BUFFER, &uniforms(), glow::STATIC_DRAW);
-        Box::new(Loop { gl, places, fences: VecDeque::new(), context })
+        let stamps = [(); 2].map(|()| [(); 2].map(|()| gl.create_query().unwrap()));
+        Box::new(Loop { gl, places, stamps, fences: VecDeque::new(), context })
     }
 }
 
 impl Bare for Loop {
     fn submit(&mut self) {
         self.context.activate().unwrap();
-        let gl = &self.gl;
+        let (gl, [start, end]) = (&self.gl, self.stamps[0]);
+        self.stamps.reverse();
         // SAFETY: the context is current, and every range lies within the buffer.
         unsafe {
+            gl.query_counter(start, glow::TIMESTAMP);
+            // The backend does this too, since llvmpipe's timestamps are wrong without it.
+            if self.context.info().software {
+                gl.flush();
+            }
             gl.clear(glow::COLOR_BUFFER_BIT);
             for draw in 0..DRAWS {
                 let offset = (draw * UNIFORM_ALIGNMENT) as i32;
@@ -74,6 +83,7 @@ impl Bare for Loop {
                 gl.draw_arrays(glow::TRIANGLES, 0, 3);
             }
             self.fences.push_back(gl.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).unwrap());
+            gl.query_counter(end, glow::TIMESTAMP);
             gl.flush();
         }
     }

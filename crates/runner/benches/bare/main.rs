@@ -1,12 +1,12 @@
 //! Sets the `cpu_ms` of `gl` and `wgpu-vulkan` at 10,000 draws beside that of a bare loop that makes
-//! the same draws by hand. The two take turns in one process, on the first GPU if there is one.
+//! the same calls by hand. The two take turns in one process, on the first GPU if there is one.
 
 #![allow(unsafe_code, reason = "every GL call is unsafe")]
 
 mod gl;
 mod wgpu_vulkan;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use proofmark_results::{CpuClock, Verdict, stats};
 use proofmark_runner::{BackendKind, Executor, Pace, Prepared, thread_time};
@@ -15,8 +15,10 @@ use proofmark_scene::*;
 
 const DRAWS: u32 = 10_000;
 const SIZE: Size = Size::new(1920, 1080);
-const TURNS: usize = 40;
-const FRAMES_PER_TURN: usize = 9;
+/// Each contest goes on for this long, and for enough turns to give an interval.
+const DURATION: Duration = Duration::from_secs(10);
+const FEWEST_TURNS: usize = 6;
+const FRAMES_PER_TURN: usize = 6;
 
 const WGSL: &str = "
     @group(0) @binding(0) var<uniform> place: vec4f;
@@ -100,7 +102,8 @@ fn contest(name: &str, open_bare: fn(&DeviceInfo) -> Box<dyn Bare>) {
     let clock = executor.cpu_clock();
     let (mut stage, mut bare) = (executor.load(&prepared).unwrap(), open_bare(&device));
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-    for _ in 0..TURNS {
+    let start = Instant::now();
+    while ours.len() < FEWEST_TURNS || start.elapsed() < DURATION {
         ours.extend(stats::median(&stage.time(Pace::frames(FRAMES_PER_TURN)).unwrap().cpu_ms));
         theirs.push(time_bare(&mut *bare, clock));
     }
