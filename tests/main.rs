@@ -8,5 +8,7 @@ mod harness;
 mod images;
 mod input;
 mod interruptions;
+mod own_files;
 mod running;
+mod selftest;
 mod text;

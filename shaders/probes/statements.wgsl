@@ -94,6 +94,31 @@ fn doublings(n: i32) -> i32 {
     return value;
 }
 
+fn turns_until(n: i32, two: i32) -> i32 {
+    var k = 0;
+    loop {
+        calls += 1;
+        continuing {
+            k += 1;
+            break if k > 2 || k * two > 2 * n;
+        }
+    }
+    return calls;
+}
+
+fn last_turn(n: i32, two: i32) -> i32 {
+    var k = 0;
+    var last = 0;
+    loop {
+        last = k;
+        continuing {
+            k += 1;
+            break if k > 2 || (n < two && k > n);
+        }
+    }
+    return 10 * k + last;
+}
+
 fn first_factors(product: i32) -> i32 {
     for (var x = 2; x < 6; x++) {
         for (var y = x; y < 6; y++) {

@@ -14,6 +14,7 @@ mod message;
 mod mips;
 pub mod obj;
 mod probes;
+mod random_shader;
 mod scenes;
 
 pub use catalog::*;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub use error::{SelectError, UnknownName, nearest_name};
 pub use parameter::{Domain, Parameter, Value, Values};
 
-use crate::{files, probes, scenes};
+use crate::{files, probes, random_shader, scenes};
 use selector::Selector;
 
 /// The most scenes that one selector's sweeps may stand for.
@@ -65,7 +65,9 @@ pub struct Catalog {
 impl Catalog {
     /// Proofmark's own scenes, and its readers of scene files.
     pub fn builtin() -> Self {
-        Self { kinds: scenes::kinds(), formats: files::kinds() }.with(probes::kind())
+        Self { kinds: scenes::kinds(), formats: files::kinds() }
+            .with(probes::kind())
+            .with(random_shader::kind())
     }
 
     /// Adds `kind`, in place of any other of its name.
@@ -86,10 +88,14 @@ impl Catalog {
         &self.formats
     }
 
-    /// What to run when no scene is named: each kind but the probes, with its defaults.
+    /// What to run when no scene is named: each kind with its defaults, but for the probes and the
+    /// random shader.
     pub fn default_selectors(&self) -> Vec<String> {
         let names = self.kinds.iter().map(|kind| kind.name);
-        names.filter(|&name| name != probes::NAME).map(String::from).collect()
+        names
+            .filter(|&name| ![probes::NAME, random_shader::NAME].contains(&name))
+            .map(String::from)
+            .collect()
     }
 
     /// The selectors of the single scenes that `selector` stands for, each checked but not built.

@@ -148,8 +148,16 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         yaw,
         pitch,
         turns_per_second,
-        notes: messages.map(Message::to_string).collect(),
+        notes: abridged(messages),
     }))
+}
+
+/// The first few messages, since a lost library leaves every material undefined.
+fn abridged<'a>(mut messages: impl Iterator<Item = &'a Message>) -> Vec<String> {
+    const LISTED: usize = 30;
+    let mut lines: Vec<_> = messages.by_ref().take(LISTED).map(Message::to_string).collect();
+    lines.extend(messages.next().map(|next| format!("{next} (and {} more)", messages.count())));
+    lines
 }
 
 /// Scales the model into the unit sphere, and winds each triangle to agree with its normals, so

@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::{DVec3, Vec2, Vec3};
+use proofmark_scene::limits::MAX_TRIANGLES;
 
 use super::text::{self, first_word, numbers, quoted};
-use super::{MAX_FACE_CORNERS, Message};
+use super::{MAX_FACE_CORNERS, MAX_GROUPS, MAX_LIBRARIES, MAX_MATERIALS, MAX_VERTICES, Message};
 
 /// The most kinds of skipped statement that get a note each.
 const MAX_NOTES: usize = 20;
@@ -122,7 +123,24 @@ impl Parser {
             "mtllib" => self.libraries(line, rest),
             _ => self.skip(line, keyword),
         }
-        Ok(())
+        self.check_limits()
+    }
+
+    fn check_limits(&self) -> Result<(), String> {
+        let Geometry {
+            positions, uvs, normals, corners, faces, runs, materials, libraries, ..
+        } = &self.geometry;
+        let counts = [
+            (positions.len().max(uvs.len()).max(normals.len()), MAX_VERTICES, "vertices"),
+            (corners.len() - 2 * faces.len(), MAX_TRIANGLES as usize, "triangles"),
+            (runs.len(), MAX_GROUPS, "groups"),
+            (materials.len(), MAX_MATERIALS, "materials"),
+            (libraries.len(), MAX_LIBRARIES, "material libraries"),
+        ];
+        match counts.iter().find(|(count, limit, _)| count > limit) {
+            Some((_, limit, what)) => Err(format!("the model is past the limit of {limit} {what}")),
+            None => Ok(()),
+        }
     }
 
     fn position(&mut self, rest: &str) -> Result<(), String> {
@@ -196,7 +214,7 @@ impl Parser {
     /// Blanks both separate names and occur within them, so a name runs up to its `.mtl`.
     fn libraries(&mut self, line: u32, list: &str) {
         let (mut from_name, mut rest) = (list, list);
-        while !rest.is_empty() {
+        while !rest.is_empty() && self.libraries.len() <= MAX_LIBRARIES {
             let word;
             (word, rest) = first_word(rest);
             if rest.is_empty() || text::path(word).to_ascii_lowercase().ends_with(".mtl") {

@@ -23,6 +23,14 @@ pub const MAX_FILE_BYTES: usize = 1 << 30;
 pub const MAX_LIBRARY_BYTES: usize = 16 << 20;
 /// The most corners of one face.
 pub const MAX_FACE_CORNERS: usize = 10_000;
+/// The most positions, texture coordinates or normals, each counted apart.
+pub const MAX_VERTICES: usize = 30_000_000;
+/// The most runs of faces with one name and material. Each is a draw.
+pub const MAX_GROUPS: usize = 1_000_000;
+/// The most materials in use.
+pub const MAX_MATERIALS: usize = 100_000;
+/// The most MTL files.
+pub const MAX_LIBRARIES: usize = 100;
 
 /// A model as indexed triangles, wound as in the file.
 #[derive(Clone, Debug, PartialEq)]

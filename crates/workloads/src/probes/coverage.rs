@@ -19,6 +19,7 @@ pub const PROBES: &[Probe] = &[
     ("near-clipping", |sketch| sloping_past(sketch, -0.6)),
     ("far-clipping", |sketch| sloping_past(sketch, 1.6)),
     ("behind-the-eye", behind_the_eye),
+    ("beside-the-eye", beside_the_eye),
     ("cull-back", |sketch| culling(sketch, Face::Back, FrontFace::Ccw)),
     ("cull-front", |sketch| culling(sketch, Face::Front, FrontFace::Ccw)),
     ("clockwise-front", |sketch| culling(sketch, Face::Back, FrontFace::Cw)),
@@ -151,6 +152,20 @@ fn behind_the_eye(sketch: &mut Sketch) {
         value: color(index),
     };
     sketch.paint("the floor", &[corner(-3.0, 5.0, 0), corner(0.3, -2.0, 1), corner(3.5, 6.0, 2)]);
+}
+
+/// Which way a triangle faces is still defined when two corners' w is all but zero.
+fn beside_the_eye(sketch: &mut Sketch) {
+    let pipeline = Pipeline { cull: Some(Face::Back), ..sketch.plain() };
+    for (index, w) in [1e-7, -1e-7, 0.0, 1e-3].into_iter().enumerate() {
+        let (sin, cos) = sin_cos_turns(index as f32 / 4.0);
+        let corner = |x: f32, y: f32, w: f32| Vertex {
+            position: [x * cos - y * sin, x * sin + y * cos, 0.9 * w - 0.1, w],
+            value: color(index),
+        };
+        let corners = [corner(0.3, 0.3, 1.0), corner(1.0, -0.1, w), corner(1.0, 0.9, w)];
+        sketch.draw(&format!("the triangle with w = {w}"), &pipeline, &corners);
+    }
 }
 
 fn both_windings(sketch: &mut Sketch, pipeline: &Pipeline) {

@@ -19,9 +19,11 @@ pub const PROBES: &[Probe] = &[
     ("short-circuit", short_circuit),
     ("branches", branches),
     ("loops", loops),
+    ("break-if", break_if),
     ("switch", switch),
     ("functions", functions),
     ("dynamic-indices", dynamic_indices),
+    ("indexed-swizzle", indexed_swizzle),
     ("uniform-layout", uniform_layout),
 ];
 
@@ -182,6 +184,24 @@ fn loops(sketch: &mut Sketch) {
         for_each_n("fresh_each_turn(n)", [1, 2, 3, 4]),
     ];
     statements(sketch, &questions);
+}
+
+/// A short circuit in `break if` is a branch within the `continuing` block.
+fn break_if(sketch: &mut Sketch) {
+    let questions = [
+        for_each_n("turns_until(n, j.x)", [1, 2, 3, 3]),
+        for_each_n("last_turn(n, j.x)", [10, 21, 32, 32]),
+    ];
+    statements(sketch, &questions);
+}
+
+/// A swizzle of a uniform is taken before it is indexed.
+fn indexed_swizzle(sketch: &mut Sketch) {
+    let questions = [
+        for_each_n("question.j.wzyy[n]", [-9, -3, 2, 2]),
+        for_each_n("question.j.wzyy[question.v.w]", [-3; 4]),
+    ];
+    ask(sketch, &questions);
 }
 
 fn switch(sketch: &mut Sketch) {

@@ -8,7 +8,7 @@ mod depth;
 mod inputs;
 mod interpolation;
 mod language;
-mod sketch;
+pub mod sketch;
 mod targets;
 mod textures;
 

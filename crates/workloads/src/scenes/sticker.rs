@@ -156,10 +156,10 @@ fn cube_views() -> [Mat4; 6] {
     )
 }
 
-/// A draw of a sphere whose vertices are its directions.
-fn sphere(resources: &mut Resources, name: &str, pipeline: Pipeline, segments: u32) -> Draw {
-    let Mesh { vertices, indices } = Mesh::sphere(segments);
-    let directions: Vec<_> = vertices.iter().map(|vertex| vertex.normal).collect();
+/// A draw of the positions of `mesh`, which serve as directions from its centre too.
+fn solid_draw(resources: &mut Resources, name: &str, pipeline: Pipeline, mesh: Mesh) -> Draw {
+    let Mesh { vertices, indices } = mesh;
+    let directions: Vec<_> = vertices.iter().map(|vertex| vertex.position).collect();
     let pipeline = resources.add_pipeline(Pipeline { label: name.into(), ..pipeline });
     let (vertices, index_buffer) = parts::mesh(resources, &directions, &indices);
     Draw::new(resources.add_object(name.into()), pipeline, 0..indices.len() as u32)
@@ -177,17 +177,24 @@ fn add_props(
     let in_cube = PipelineTarget::Texture(Format::Rgba8Unorm);
     // The cube's mirroring turns the winding round, and seeing the sky from inside turns it back.
     let kinds = [
-        ("sky", "fs_sky", in_cube, FrontFace::Ccw, 8, 0..1),
-        ("reflected moons", "fs_moon", in_cube, FrontFace::Cw, 16, 1..1 + moons),
-        ("moons", "fs_moon", PipelineTarget::Output, FrontFace::Ccw, 40, 1..1 + moons),
+        ("sky", "fs_sky", in_cube, FrontFace::Ccw, Mesh::cube(), 0..1),
+        ("reflected moons", "fs_moon", in_cube, FrontFace::Cw, Mesh::sphere(16), 1..1 + moons),
+        (
+            "moons",
+            "fs_moon",
+            PipelineTarget::Output,
+            FrontFace::Ccw,
+            Mesh::sphere(40),
+            1..1 + moons,
+        ),
     ];
-    kinds.map(|(name, fragment_entry, target, front_face, segments, instances)| {
+    kinds.map(|(name, fragment_entry, target, front_face, mesh, instances)| {
         let (vertex_entry, fragment_entry) = ("vs_prop".into(), fragment_entry.into());
         let mut pipeline =
             Pipeline { vertex_entry, fragment_entry, target, front_face, ..solid.clone() };
         let formats = [VertexFormat::Float32x4; 2];
         pipeline.vertex_buffers.push(VertexLayout::packed(StepMode::Instance, 1, &formats));
-        sphere(resources, name, pipeline, segments).vertices(1, props).instanced(instances)
+        solid_draw(resources, name, pipeline, mesh).vertices(1, props).instanced(instances)
     })
 }
 
@@ -209,7 +216,9 @@ fn add_ball(
     let mut pipeline =
         Pipeline { vertex_entry: vertex_entry.into(), fragment_entry: "fs_ball".into(), ..solid };
     pipeline.layouts.extend([repeating.0, clamping.0]);
-    sphere(resources, "ball", pipeline, segments).group(2, repeating.1).group(3, clamping.1)
+    solid_draw(resources, "ball", pipeline, Mesh::sphere(segments))
+        .group(2, repeating.1)
+        .group(3, clamping.1)
 }
 
 /// The moons start evenly spread, on orbits that lean so that few of them pass before the sticker.

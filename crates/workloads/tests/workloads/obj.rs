@@ -66,6 +66,9 @@ fn errors_give_the_line() {
         let message = read_with(format!("{TRIANGLE}{end}"), MTL).unwrap_err().to_string();
         assert!(message.starts_with(expected), "{message}");
     }
+    let libraries: String = (0..101).map(|number| format!("mtllib {number}.mtl\n")).collect();
+    let error = read_with(libraries, MTL).unwrap_err().to_string();
+    assert_eq!(error, "m.obj:101: the model is past the limit of 100 material libraries");
     let error = read_with(CLEAN, "newmtl a\nKd 1 2").unwrap_err();
     assert_eq!(error.to_string(), "a.mtl:2: a colour needs 1 or 3 numbers, not 2");
 }

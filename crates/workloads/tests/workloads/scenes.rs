@@ -140,3 +140,15 @@ fn rigid_balls_keep_apart_and_any_order_of_frames_gives_the_same() {
     // A replacement has a colour of its own.
     assert!(late.iter().zip(&early).any(|(late, early)| late[4..] != early[4..]));
 }
+
+#[test]
+fn random_shaders_are_valid_and_differ() {
+    let programs = (0..150).map(|seed| {
+        let resources =
+            ValidResources::new(build("random-shader", Size::new(1, 1), seed).resources());
+        let resources = resources.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        proofmark_raster::Reference::new(&resources).unwrap();
+        resources.shaders[0].wgsl.clone()
+    });
+    assert_eq!(programs.collect::<std::collections::HashSet<_>>().len(), 150);
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use glam::{Vec2, Vec3};
-use proofmark_scene::limits::MAX_SIDE;
+use proofmark_scene::limits::{MAX_SIDE, MAX_TRIANGLES};
 use proofmark_scene::*;
 use proofmark_shader::{MAX_SOURCE_BYTES, Shader};
 use toml::Spanned;
@@ -15,6 +15,8 @@ use crate::files::read::{self, Images};
 use crate::obj::Vertex;
 use crate::scenes::parts;
 use crate::{Message, SelectError, mip_chain};
+
+const MAX_MESHES: usize = 1000;
 
 /// A mesh in its buffers.
 pub struct Geometry {
@@ -48,6 +50,15 @@ impl Assets {
         ]);
         for (name, mesh) in &file.meshes {
             meshes.insert(name, assets.mesh(source, mesh)?);
+            if meshes.len() > MAX_MESHES
+                || meshes.values().map(|mesh| mesh.indices.len() as u64 / 3).sum::<u64>()
+                    > MAX_TRIANGLES
+            {
+                let text = format!(
+                    "the scene is past the limit of {MAX_MESHES} meshes or {MAX_TRIANGLES} triangles"
+                );
+                return Err(source.error(mesh.span(), text).into());
+            }
         }
         for (name, mesh) in meshes {
             let (vertices, indices) = parts::mesh(resources, &mesh.vertices, &mesh.indices);

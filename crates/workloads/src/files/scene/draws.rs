@@ -23,6 +23,8 @@ const MAX_BINDING: u32 = 16;
 /// Instance data follows the four attributes of a mesh.
 const FIRST_INSTANCE_LOCATION: u32 = 4;
 const MAX_INSTANCE_NUMBERS: usize = 32;
+/// The most bytes in the uniforms of all draws.
+const MAX_UPLOAD_BYTES: usize = 16 << 20;
 
 pub struct Builder<'a> {
     pub source: &'a Source<'a>,
@@ -30,6 +32,8 @@ pub struct Builder<'a> {
     pub assets: &'a Assets,
     pub resources: &'a mut Resources,
     pub blocks: &'a mut Vec<FilledBlock>,
+    /// The size of all `blocks`.
+    pub upload_bytes: usize,
 }
 
 /// One draw, with what it takes from its pass.
@@ -244,6 +248,13 @@ impl Builder<'_> {
             ResourceKind::Uniform { .. } => {
                 let block = Block::of(context.shader, resource.slot, &resource.name);
                 let block = block.map_err(|text| self.source.error(context.span.clone(), text))?;
+                self.upload_bytes += block.bytes as usize;
+                if self.upload_bytes > MAX_UPLOAD_BYTES {
+                    let text = format!(
+                        "the draws' uniforms are past the limit of {MAX_UPLOAD_BYTES} bytes"
+                    );
+                    return Err(self.source.error(context.span.clone(), text));
+                }
                 members.extend(block.members.iter().map(|member| member.name.clone()));
                 let filled = block
                     .members

@@ -82,6 +82,7 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         assets: &assets,
         resources: &mut resources,
         blocks: &mut blocks,
+        upload_bytes: 0,
     };
     let passes = file.passes.iter().map(|pass| builder.pass(pass)).collect::<Result<_, _>>()?;
     Ok(Box::new(Described { resources, passes, blocks, notes: assets.notes }))

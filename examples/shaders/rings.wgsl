@@ -1,4 +1,4 @@
-// A lone fragment shader: proofmark run examples/rings.wgsl
+// A lone fragment shader: proofmark run examples/shaders/rings.wgsl
 
 struct Inputs {
     resolution: vec2f,

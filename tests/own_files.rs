@@ -1,0 +1,56 @@
+//! Users' own shaders, models and scene files, on real drivers.
+
+use crate::harness::{Ran, SMALL, Scratch};
+
+const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
+
+#[test]
+fn the_example_scenes_pass_on_every_backend() {
+    let scratch = Scratch::new();
+    let files =
+        ["blur/scene.toml", "instances/scene.toml", "shadow-map/scene.toml", "instances/gem.obj"];
+    let mut command = scratch.command(&format!("check {SMALL} --validate --out run"));
+    Ran::of(command.args(files.map(|file| format!("{EXAMPLES}/{file}")))).exits(0);
+    assert!(
+        scratch.column("run/conformance.csv", "verdict").iter().all(|verdict| verdict == "pass")
+    );
+}
+
+#[test]
+fn the_example_shaders_pass_unless_they_are_not_portable() {
+    let (scratch, folder) =
+        (Scratch::new(), std::fs::read_dir(format!("{EXAMPLES}/shaders")).unwrap());
+    let mut command =
+        scratch.command(&format!("check {SMALL} --frame 70 --backend gl,vulkan --out run"));
+    Ran::of(command.args(folder.map(|entry| entry.unwrap().path()))).exits(3);
+    let rows = scratch.csv("run/conformance.csv");
+    assert!(rows.len() >= 40);
+    for row in rows {
+        let blamed = ["negative-power.wgsl:13", "sine-hash.wgsl:12"];
+        match blamed.iter().find(|place| row["scene"].ends_with(place.split(':').next().unwrap())) {
+            Some(place) => assert!(
+                row["verdict"] == "inconclusive" && row["diagnosis"].ends_with(place),
+                "{row:?}"
+            ),
+            None => assert_eq!(row["verdict"], "pass", "{row:?}"),
+        }
+    }
+}
+
+#[test]
+fn random_shaders_agree_with_the_drivers() {
+    // Seed 0 leads to a loop that lavapipe 22.3 compiles wrongly; see docs/scenes.md.
+    let command =
+        "check random-shader --random 5 --seed 1 --backend gl,vulkan,cpu --device llvmpipe";
+    Scratch::new().run(command).exits(0);
+}
+
+#[test]
+fn a_model_warns_of_what_is_missing_and_is_refused_with_no_faces() {
+    let (scratch, corners) = (Scratch::new(), "mtllib lost.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n");
+    scratch.write("model.obj", format!("{corners}f 1 2 3"));
+    scratch.run("render model.obj -o model.png").exits(0);
+    scratch.run(&format!("check model.obj --backend gl {SMALL}")).exits(0).says("\"lost.mtl\"");
+    scratch.write("model.obj", format!("{corners}l 1 2 3"));
+    scratch.run(&format!("check model.obj --backend gl {SMALL}")).exits(2).says("it has no faces");
+}
