@@ -5,13 +5,14 @@ use itertools::Itertools;
 use crate::terminal::{one_line, printable};
 use crate::{Block, Cell, Document, Table, Tone};
 
-/// `text` with no markup, link, mention or emoji left in it.
+/// `text` with no markup, link or mention left in it.
 fn escaped(text: &str) -> String {
+    // Links, mentions and references are found after escapes are undone, so word joiners break them.
+    let unlinked = one_line(text).replace("www.", "www\u{2060}.").replace("://", ":\u{2060}//");
     let mut plain = String::new();
-    for c in one_line(text).replace("www.", "www\u{2060}.").chars() {
+    for c in unlinked.chars() {
         match c {
-            // These are found after escapes are undone, so a word joiner has to break them.
-            '@' | '#' | ':' => plain.extend(['\\', c, '\u{2060}']),
+            '@' | '#' => plain.extend(['\\', c, '\u{2060}']),
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '$' => {
                 plain.extend(['\\', c])
             }

@@ -20,7 +20,7 @@ const MANY_DRAWS: u64 = 100;
 
 const LEGEND: [&str; 2] = [
     "Frame: the median interval between frames. Range: where a fresh process's median lies.",
-    "CPU: the time to submit a frame. GPU: by the device's clock. ~: too close to call.",
+    "CPU: the time to submit a frame. GPU: by the device's clock. ~: not shown to differ.",
 ];
 
 /// The closing report of a run.

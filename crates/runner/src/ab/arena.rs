@@ -12,8 +12,7 @@ use crate::trial::Bench;
 use crate::worker::{Examined, Launcher, Loaded, Mishap, Request};
 use crate::{Examination, Pace, RunError, artefacts, expect, fingerprint};
 
-/// The fewest bursts whose median outvotes one that was interrupted.
-const FEWEST_BURSTS: usize = 3;
+/// Short enough that both sides meet the same moods of the machine.
 const BURST: Pace =
     Pace { warm_up: Duration::from_millis(1), duration: Duration::from_millis(8), frames: 1 };
 
@@ -63,24 +62,15 @@ impl Arena<'_> {
         for (side, slot) in slots {
             players.push(self.load(&pair[side], slot, side).map_err(|mishap| (side, mishap))?);
         }
-        // The first burst of each only warms up.
-        let (mut start, mut bursts) = (Instant::now(), 0);
-        while bursts <= FEWEST_BURSTS || start.elapsed() < self.turn {
+        let start = Instant::now();
+        while players[0].burst_ms.is_empty() || start.elapsed() < self.turn {
             fastrand::shuffle(&mut players);
             for player in &mut players {
-                let samples: Samples = player
-                    .bench
-                    .worker
-                    .ask(&Request::Time(BURST))
-                    .map_err(|mishap| (player.side, mishap))?;
-                if bursts == 0 {
-                    start = Instant::now();
-                } else {
-                    player.burst_ms.extend(stats::mean(&samples.frame_ms));
-                    player.samples.extend(samples);
-                }
+                let burst = player.bench.worker.ask(&Request::Time(BURST));
+                let samples: Samples = burst.map_err(|mishap| (player.side, mishap))?;
+                player.burst_ms.extend(stats::mean(&samples.frame_ms));
+                player.samples.extend(samples);
             }
-            bursts += 1;
         }
         players.into_iter().try_for_each(|player| {
             let side = player.side;

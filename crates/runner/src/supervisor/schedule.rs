@@ -79,6 +79,9 @@ impl Supervisor<'_> {
                         .entry(seat(entry.case))
                         .or_insert_with(station)
                         .step(entry, &mut subject)?;
+                    if subject.is_heavy() {
+                        stations.clear();
+                    }
                 }
             }
             Ok(())

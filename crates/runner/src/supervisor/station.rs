@@ -10,6 +10,9 @@ use crate::trial::{Bench, Trial};
 use crate::worker::{Launcher, Mishap};
 use crate::{Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint};
 
+const HEAVY_TRIANGLES: u64 = 1_000_000;
+const HEAVY_PIXELS: u32 = 4_000_000;
+
 /// An unfinished case.
 pub struct Entry<'a> {
     position: usize,
@@ -41,6 +44,12 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     pub fn new(prepared: &'a Prepared) -> Result<Self, RunError> {
         Ok(Self { prepared, work: prepared.work(), judge: Ok(prepared.judge()?) })
+    }
+
+    /// Whether a driver would keep more memory after drawing it than a fresh worker is worth.
+    pub fn is_heavy(&self) -> bool {
+        let Work { size: [width, height], triangles, .. } = self.work;
+        triangles > HEAVY_TRIANGLES || width * height > HEAVY_PIXELS
     }
 
     fn judge(&mut self) -> Result<&mut Judge<'a>, Mishap> {
