@@ -140,3 +140,13 @@ fn an_index_far_out_of_range_harms_no_backend() {
     scratch.run("check wild.wgsl --size 64x36 --validate --out r").exits(3).says("wild.wgsl:");
     assert_eq!(scratch.column("r/conformance.csv", "verdict"), ["inconclusive"; 6]);
 }
+
+#[test]
+fn a_driver_that_crashes_as_soon_as_it_loads_is_a_crash_and_not_an_absence() {
+    let scratch = Scratch::new();
+    scratch.wrapper("broken", "exit 9");
+    scratch
+        .run(&format!("ab cups {SMALL} --backend gl --b-exe ./broken --out r"))
+        .exits(1)
+        .says("side B: crash");
+}

@@ -77,3 +77,25 @@ fn a_run_that_is_newer_or_damaged_is_refused_and_left_alone() {
     scratch.stored_run("astray", |run| run["cases"][0]["shaders"] = json!(["images/../../x"]));
     scratch.run("report astray --out copy").exits(2).says("outside images/");
 }
+
+#[test]
+fn a_run_is_not_finished_with_another_scene_or_driver_than_it_began_with() {
+    let scratch = Scratch::new();
+    let shader =
+        |level| format!("@fragment fn main() -> @location(0) vec4f {{ return vec4f({level}); }}");
+    scratch.write("s.wgsl", shader(0.5));
+    scratch.run("run s.wgsl --size 8x8 --backend gl --device llvmpipe --quick --out r").exits(0);
+    let mut run = scratch.load("r");
+    run.cases[0].verdict = None;
+    run.cases[0].repetitions.pop();
+    scratch.write("r/run.json", json!(run).to_string());
+
+    scratch
+        .run_with(&[("GALLIUM_DRIVER", "softpipe")], "run --resume r")
+        .exits(2)
+        .says("now opens softpipe");
+    scratch.write("s.wgsl", shader(0.25));
+    scratch.run("run --resume r").exits(2).says("edited");
+    scratch.write("s.wgsl", shader(0.5));
+    scratch.run("run --resume r").exits(0);
+}

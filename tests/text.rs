@@ -54,3 +54,14 @@ fn only_graphics_variables_are_recorded() {
     assert_eq!(origin.environment["LP_NUM_THREADS"], "1");
     assert!(origin.command.contains("MESA_NO_ERROR=0"));
 }
+
+#[test]
+fn a_file_name_stays_text_in_the_command_that_reproduces_its_case() {
+    let scratch = Scratch::new();
+    let name = "=it's $(touch ran); a.wgsl";
+    scratch.write(name, "@fragment fn main() -> @location(0) vec4f { return vec4f(0.5); }");
+    Ran::of(scratch.command("check --size 8x8 --backend cpu --out r").arg(name)).exits(0);
+    assert_eq!(scratch.column("r/summary.csv", "scene"), [format!("'{name}")]);
+    scratch.shell(&scratch.load("r").cases[0].reproduce).exits(0);
+    assert!(!scratch.path("ran").exists());
+}

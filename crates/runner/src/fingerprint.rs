@@ -66,7 +66,8 @@ pub fn of_frame(resources: &Resources, frame: &Frame) -> String {
     }
     resources.bind_groups.iter().for_each(|group| hash.state(&group.entries));
     for pipeline in &resources.pipelines {
-        hash.bytes(resources[pipeline.shader].wgsl.as_bytes());
+        // A checkout with other line endings is the same workload.
+        hash.bytes(resources[pipeline.shader].wgsl.replace("\r\n", "\n").as_bytes());
         hash.state((&pipeline.vertex_entry, &pipeline.fragment_entry, &pipeline.vertex_buffers));
         hash.state((pipeline.front_face, pipeline.cull, pipeline.depth, pipeline.blend));
     }
