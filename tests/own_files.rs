@@ -49,7 +49,7 @@ fn random_shaders_agree_with_the_drivers() {
 fn a_model_warns_of_what_is_missing_and_is_refused_with_no_faces() {
     let (scratch, corners) = (Scratch::new(), "mtllib lost.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n");
     scratch.write("model.obj", format!("{corners}f 1 2 3"));
-    scratch.run("render model.obj -o model.png").exits(0);
+    scratch.run("render model.obj -o model.png").exits(0).says("\"lost.mtl\"");
     scratch.run(&format!("check model.obj --backend gl {SMALL}")).exits(0).says("\"lost.mtl\"");
     scratch.write("model.obj", format!("{corners}l 1 2 3"));
     scratch.run(&format!("check model.obj --backend gl {SMALL}")).exits(2).says("it has no faces");

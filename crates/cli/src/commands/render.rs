@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use proofmark_report::{Block, Document};
 use proofmark_results::{Status, Verdict, write_atomically};
-use proofmark_runner::{BackendKind, png};
+use proofmark_runner::{BackendKind, Prepared, png};
 use proofmark_workloads::Catalog;
 use serde_json::json;
 
@@ -37,6 +37,9 @@ impl Render {
         if !self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
             return Err(Error::Usage(format!("{file} must end in .png, the only format written")));
         }
+        let prepared = Prepared::build(catalog, &plan.only_workload(catalog)?, false)?;
+        prepared.notes().iter().for_each(|note| remark("warning", note));
+        drop(prepared);
         let (case, image) = plan.render(catalog, &self.drawing.patience.launcher()?)?;
         let Some(image) = image else {
             remark(

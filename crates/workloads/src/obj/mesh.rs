@@ -15,7 +15,8 @@ enum NormalSource {
     File(u32),
     /// A sum over a smoothing group's faces at one position.
     Smooth(u32),
-    Face(u32),
+    /// The face itself, so no other face can share the vertex.
+    Face,
 }
 
 /// The origin, vertices, indices and groups of a model. Faces with no area are dropped.
@@ -26,18 +27,19 @@ pub fn build(geometry: &Geometry) -> (DVec3, Vec<Vertex>, Vec<u32>, Vec<Group>) 
         geometry.corners.iter().map(position).fold(bounds, |(l, h), p| (l.min(p), h.max(p)));
     let origin = (low + high) / 2.0;
 
-    let (mut vertices, mut indices, mut groups) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut vertices, mut groups) = (Vec::with_capacity(geometry.positions.len()), Vec::new());
+    let mut indices = Vec::with_capacity(3 * (geometry.corners.len() - 2 * geometry.faces.len()));
     let mut vertex_numbers = Numbering::new(geometry.positions.len());
     let mut sum_numbers = Numbering::new(geometry.positions.len());
     // The sums of face normals, and the vertices that wait for each.
     let (mut sums, mut smoothed) = (Vec::<DVec3>::new(), Vec::new());
     let mut triangulator = Triangulator::default();
     let (mut points, mut numbers) = (Vec::new(), Vec::new());
-    let (mut faces, mut remaining) = (geometry.faces.iter().zip(0..), &geometry.corners[..]);
+    let (mut faces, mut remaining) = (geometry.faces.iter(), &geometry.corners[..]);
 
     for run in &geometry.runs {
         let start = indices.len() as u32;
-        for (face, face_number) in faces.by_ref().take(run.faces) {
+        for face in faces.by_ref().take(run.faces) {
             let corners;
             (corners, remaining) = remaining.split_at(face.corners as usize);
             points.clear();
@@ -49,7 +51,7 @@ pub fn build(geometry: &Geometry) -> (DVec3, Vec<Vertex>, Vec<u32>, Vec<Group>) 
             for (corner, &point) in corners.iter().zip(&points) {
                 let source = match (corner.normal, face.smoothing) {
                     (Some(normal), _) => NormalSource::File(normal),
-                    (None, 0) => NormalSource::Face(face_number),
+                    (None, 0) => NormalSource::Face,
                     (None, group) => {
                         let sum = sum_numbers.number(corner.position, group);
                         sums.resize(sum_numbers.count as usize, DVec3::ZERO);
@@ -57,7 +59,10 @@ pub fn build(geometry: &Geometry) -> (DVec3, Vec<Vertex>, Vec<u32>, Vec<Group>) 
                         NormalSource::Smooth(sum)
                     }
                 };
-                let number = vertex_numbers.number(corner.position, (corner.uv, source));
+                let number = match source {
+                    NormalSource::Face => vertex_numbers.fresh(),
+                    shared => vertex_numbers.number(corner.position, (corner.uv, shared)),
+                };
                 numbers.push(number);
                 if (number as usize) < vertices.len() {
                     continue;
@@ -107,6 +112,12 @@ struct Numbering<K> {
 impl<K: Copy + Eq + Hash> Numbering<K> {
     fn new(positions: usize) -> Self {
         Self { first: vec![None; positions], others: HashMap::new(), count: 0 }
+    }
+
+    /// A number that no pair has.
+    fn fresh(&mut self) -> u32 {
+        self.count += 1;
+        self.count - 1
     }
 
     fn number(&mut self, position: u32, key: K) -> u32 {
