@@ -229,6 +229,15 @@ impl Context {
         if scene.output.samples > 1 && !self.has_four_samples {
             return Err(BackendError::Unsupported("the device has no 4x multisampling".into()));
         }
+        for pipeline in &scene.pipelines {
+            let entries = pipeline.layouts.iter().flat_map(|&layout| &scene[layout].entries);
+            let wanted = entries.filter(|&&entry| entry == BindingType::Storage).count() as i32;
+            if wanted > 0 && wanted > self.storage_buffers() {
+                return Err(BackendError::Unsupported(format!(
+                    "the device has fewer than {wanted} storage buffers for each stage"
+                )));
+            }
+        }
         for pipeline in scene.pipelines.iter().filter(|_| self.api == Api::Gles) {
             let shader = scene.shader(pipeline.shader);
             let inputs = shader.interface(Stage::Fragment, &pipeline.fragment_entry)?.inputs;
@@ -241,6 +250,18 @@ impl Context {
             }
         }
         Ok(())
+    }
+
+    /// How many storage buffers both stages can read. The context is current.
+    fn storage_buffers(&self) -> i32 {
+        if !self.is_at_least((4, 3), (3, 1)) {
+            return 0;
+        }
+        let limits =
+            [glow::MAX_VERTEX_SHADER_STORAGE_BLOCKS, glow::MAX_FRAGMENT_SHADER_STORAGE_BLOCKS];
+        // SAFETY: the context is current, and at its version each of these is one integer.
+        let [vertex, fragment] = limits.map(|limit| unsafe { self.gl.get_parameter_i32(limit) });
+        vertex.min(fragment)
     }
 
     /// The GLSL that the context takes when it has no clip control.

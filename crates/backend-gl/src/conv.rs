@@ -20,14 +20,15 @@ pub(crate) fn texel_type(format: Format) -> u32 {
 pub fn texture_target(dimension: Dimension) -> u32 {
     match dimension {
         Dimension::D2 => glow::TEXTURE_2D,
+        Dimension::D2Array => glow::TEXTURE_2D_ARRAY,
         Dimension::Cube => glow::TEXTURE_CUBE_MAP,
     }
 }
 
 pub fn layer_target(dimension: Dimension, layer: u32) -> u32 {
     match dimension {
-        Dimension::D2 => glow::TEXTURE_2D,
         Dimension::Cube => glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer,
+        flat => texture_target(flat),
     }
 }
 
@@ -48,7 +49,7 @@ pub fn component_type(format: VertexFormat) -> u32 {
 }
 
 /// Each parameter of a sampler object with its value.
-pub fn sampler(sampler: &Sampler) -> [(u32, u32); 5] {
+pub fn sampler(sampler: &Sampler) -> [(u32, u32); 7] {
     let wrap = |mode| match mode {
         AddressMode::ClampToEdge => glow::CLAMP_TO_EDGE,
         AddressMode::Repeat => glow::REPEAT,
@@ -65,6 +66,11 @@ pub fn sampler(sampler: &Sampler) -> [(u32, u32); 5] {
         (glow::TEXTURE_MIN_FILTER, minify),
         (glow::TEXTURE_WRAP_S, wrap(sampler.address_u)),
         (glow::TEXTURE_WRAP_T, wrap(sampler.address_v)),
+        (
+            glow::TEXTURE_COMPARE_MODE,
+            sampler.compare.map_or(glow::NONE, |_| glow::COMPARE_REF_TO_TEXTURE),
+        ),
+        (glow::TEXTURE_COMPARE_FUNC, sampler.compare.map_or(glow::LEQUAL, compare)),
         (glow::TEXTURE_WRAP_R, glow::CLAMP_TO_EDGE),
     ]
 }

@@ -48,7 +48,7 @@ impl<'a> Loaded<'a> {
                 pipeline_time: start.elapsed(),
                 scene,
                 features,
-                targets: Targets::new(&mut objects, scene, &bindings.textures)?,
+                targets: Targets::new(&mut objects, scene, &bindings)?,
                 bindings,
                 pipelines,
                 rebased: Rebased { buffer, bytes: Vec::new() },
@@ -90,7 +90,7 @@ unsafe fn within_pass(
             let (mask, filter) = (glow::COLOR_BUFFER_BIT, glow::NEAREST);
             gl.blit_framebuffer(0, 0, width, height, 0, 0, width, height, mask, filter);
         }
-        let spent: &[u32] = match (surface.resolved, depth) {
+        let spent: &[u32] = match (surface.resolved, depth.filter(|_| !surface.keeps_depth)) {
             (None, None) => &[],
             (None, Some(_)) => &[glow::DEPTH_ATTACHMENT],
             (Some(_), None) => &[glow::COLOR_ATTACHMENT0],

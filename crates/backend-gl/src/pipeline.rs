@@ -12,7 +12,7 @@ pub struct Compiled {
     pub program: glow::Program,
     /// Shared by all pipelines with equal vertex layouts, so buffers stay bound across them.
     pub vertex_array: glow::VertexArray,
-    /// By group and binding: the uniform binding point, texture unit or sampler number.
+    /// By group and binding: the binding point of a buffer, texture unit or sampler number.
     pub places: Vec<Vec<u32>>,
     /// Each texture unit that is sampled, with the number of its sampler.
     pub sampled_units: Vec<(u32, u32)>,
@@ -46,13 +46,9 @@ pub unsafe fn compile_all(
 
 /// Numbers the bindings of each kind from 0, across all groups.
 fn places(scene: &Resources, pipeline: &Pipeline) -> Vec<Vec<u32>> {
-    let (mut uniforms, mut textures, mut samplers) = (0, 0, 0);
+    let mut counts = [0; 4];
     let mut place = |entry: &BindingType| {
-        let next = match entry {
-            BindingType::Uniform { .. } => &mut uniforms,
-            BindingType::Texture(_) => &mut textures,
-            BindingType::Sampler => &mut samplers,
-        };
+        let next = &mut counts[entry.kind() as usize];
         *next += 1;
         *next - 1
     };
@@ -69,10 +65,18 @@ unsafe fn compile(
     vertex_array: glow::VertexArray,
 ) -> Result<Compiled, BackendError> {
     let (gl, shader) = (&objects.context.gl, scene.shader(pipeline.shader));
-    let vertex = shader.glsl(Stage::Vertex, &pipeline.vertex_entry, features.dialect)?;
-    let fragment = shader.glsl(Stage::Fragment, &pipeline.fragment_entry, features.dialect)?;
     let places = places(scene, pipeline);
     let place = |slot: Slot| places[slot.group as usize][slot.binding as usize];
+    let mut storage = Vec::new();
+    for (group, &layout) in (0..).zip(&pipeline.layouts) {
+        let entries =
+            (0..).zip(&scene[layout].entries).filter(|(_, kind)| **kind == BindingType::Storage);
+        let slots = entries.map(|(binding, _)| Slot { group, binding });
+        storage.extend(slots.map(|slot| (slot, place(slot) as u8)));
+    }
+    let glsl = |stage, entry| shader.glsl_with_storage(stage, entry, features.dialect, &storage);
+    let vertex = glsl(Stage::Vertex, &pipeline.vertex_entry)?;
+    let fragment = glsl(Stage::Fragment, &pipeline.fragment_entry)?;
     let textures = || vertex.textures.iter().chain(&fragment.textures);
     let mut sampled_units: Vec<_> =
         textures().filter_map(|used| Some((place(used.texture), place(used.sampler?)))).collect();

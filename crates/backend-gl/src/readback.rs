@@ -6,7 +6,7 @@ use proofmark_scene::{BackendError, Dimension, Image, Size};
 use crate::context::Context;
 use crate::conv;
 use crate::objects::Objects;
-use crate::targets::{Color, framebuffer};
+use crate::targets::{Attachment, framebuffer};
 
 pub fn read(
     context: &Context,
@@ -39,7 +39,7 @@ impl Context {
     ) -> Result<Image, BackendError> {
         self.activate()?;
         let mut scratch = Objects::new(self);
-        let face = Color::Layer(conv::layer_target(Dimension::Cube, layer), cube);
+        let face = Attachment::Layer(conv::layer_target(Dimension::Cube, layer), cube);
         // SAFETY: the context is current.
         read(self, unsafe { framebuffer(&mut scratch, face, None) }?, size)
     }

@@ -164,6 +164,10 @@ impl<'a> Replay<'a> {
                         unsafe { gl.bind_buffer_range(target, place, buffer, range.1, bytes) };
                     }
                 }
+                // SAFETY: see `run`.
+                Entry::Storage(buffer) => unsafe {
+                    gl.bind_buffer_base(glow::SHADER_STORAGE_BUFFER, place, Some(buffer[copy]));
+                },
                 Entry::Texture { target, texture } => {
                     if self.textures[place as usize].replace(texture) != Some(texture) {
                         // SAFETY: see `run`.

@@ -36,6 +36,7 @@ pub fn buffer_usage(usage: BufferUsage) -> vk::BufferUsageFlags {
     match usage {
         BufferUsage::Vertex => vk::BufferUsageFlags::VERTEX_BUFFER,
         BufferUsage::Index(_) => vk::BufferUsageFlags::INDEX_BUFFER,
+        BufferUsage::Storage => vk::BufferUsageFlags::STORAGE_BUFFER,
         BufferUsage::Uniform => vk::BufferUsageFlags::UNIFORM_BUFFER,
     }
 }
@@ -50,6 +51,7 @@ pub fn index_type(format: IndexFormat) -> vk::IndexType {
 pub fn view_type(dimension: Dimension) -> vk::ImageViewType {
     match dimension {
         Dimension::D2 => vk::ImageViewType::TYPE_2D,
+        Dimension::D2Array => vk::ImageViewType::TYPE_2D_ARRAY,
         Dimension::Cube => vk::ImageViewType::CUBE,
     }
 }
@@ -58,8 +60,9 @@ pub fn descriptor_type(binding: BindingType) -> vk::DescriptorType {
     match binding {
         BindingType::Uniform { dynamic: true, .. } => vk::DescriptorType::UNIFORM_BUFFER_DYNAMIC,
         BindingType::Uniform { dynamic: false, .. } => vk::DescriptorType::UNIFORM_BUFFER,
-        BindingType::Texture(_) => vk::DescriptorType::SAMPLED_IMAGE,
-        BindingType::Sampler => vk::DescriptorType::SAMPLER,
+        BindingType::Storage => vk::DescriptorType::STORAGE_BUFFER,
+        BindingType::Texture(_) | BindingType::Depth => vk::DescriptorType::SAMPLED_IMAGE,
+        BindingType::Sampler | BindingType::ComparisonSampler => vk::DescriptorType::SAMPLER,
     }
 }
 
@@ -84,6 +87,8 @@ pub fn sampler(sampler: &Sampler) -> vk::SamplerCreateInfo<'static> {
         .address_mode_u(address(sampler.address_u))
         .address_mode_v(address(sampler.address_v))
         .address_mode_w(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+        .compare_enable(sampler.compare.is_some())
+        .compare_op(sampler.compare.map_or(vk::CompareOp::NEVER, compare))
         .max_lod(vk::LOD_CLAMP_NONE)
 }
 
@@ -123,7 +128,11 @@ pub fn cull_mode(cull: Option<Face>) -> vk::CullModeFlags {
 pub fn depth(depth: Option<DepthState>) -> vk::PipelineDepthStencilStateCreateInfo<'static> {
     let state = vk::PipelineDepthStencilStateCreateInfo::default();
     let Some(DepthState { compare, write }) = depth else { return state };
-    state.depth_test_enable(true).depth_write_enable(write).depth_compare_op(match compare {
+    state.depth_test_enable(true).depth_write_enable(write).depth_compare_op(self::compare(compare))
+}
+
+fn compare(compare: Compare) -> vk::CompareOp {
+    match compare {
         Compare::Never => vk::CompareOp::NEVER,
         Compare::Less => vk::CompareOp::LESS,
         Compare::Equal => vk::CompareOp::EQUAL,
@@ -132,7 +141,7 @@ pub fn depth(depth: Option<DepthState>) -> vk::PipelineDepthStencilStateCreateIn
         Compare::NotEqual => vk::CompareOp::NOT_EQUAL,
         Compare::GreaterEqual => vk::CompareOp::GREATER_OR_EQUAL,
         Compare::Always => vk::CompareOp::ALWAYS,
-    })
+    }
 }
 
 pub fn blend(blend: Option<Blend>) -> vk::PipelineColorBlendAttachmentState {

@@ -249,7 +249,9 @@ impl Device {
             .min(limits.max_framebuffer_width)
             .min(limits.max_framebuffer_height);
         resources.check_sides(flat, limits.max_image_dimension_cube)?;
-        if !self.has_depth_format && resources.pipelines.iter().any(|p| p.depth.is_some()) {
+        let mut targets =
+            (0..resources.textures.len() as u32).map(|id| Some(TextureId(id))).chain([None]);
+        if !self.has_depth_format && targets.any(|target| resources.needs_depth(target)) {
             return Err(BackendError::Unsupported("the device has no 32-bit float depth".into()));
         }
         Ok(())

@@ -37,7 +37,7 @@ impl<'a> Loaded<'a> {
     pub fn new(device: &'a Device, scene: &'a ValidResources) -> Result<Self, BackendError> {
         let mut objects = Objects::new(device);
         let bindings = Bindings::new(&mut objects, scene)?;
-        let targets = Targets::new(&mut objects, scene, &bindings.images)?;
+        let targets = Targets::new(&mut objects, scene, &bindings)?;
         let start = Instant::now();
         let pipelines = (scene.pipelines.iter())
             .map(|pipeline| pipeline::compile(&mut objects, scene, &bindings.layouts, pipeline))

@@ -71,7 +71,12 @@ pub fn compile(
     let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
     let dynamic = vk::PipelineDynamicStateCreateInfo::default()
         .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-    let pass = render_pass(objects, scene.output, pipeline.target, pipeline.depth.is_some())?;
+    let pass = render_pass(
+        objects,
+        scene.output,
+        pipeline.target,
+        pipeline.depth.map(|_| vk::AttachmentStoreOp::DONT_CARE),
+    )?;
     let sets: Vec<_> = pipeline.layouts.iter().map(|id| set_layouts[id.index()]).collect();
 
     // SAFETY: validation has matched the shaders to the layouts and attributes, within limits that

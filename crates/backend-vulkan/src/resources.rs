@@ -17,6 +17,8 @@ pub const BUFFER_READERS: Stages =
 pub struct Bindings {
     pub buffers: Vec<vk::Buffer>,
     pub images: Vec<vk::Image>,
+    /// For each texture, the depth buffer of its pass, if shaders read that.
+    pub depths: Vec<Option<vk::ImageView>>,
     pub layouts: Vec<vk::DescriptorSetLayout>,
     pub sets: Vec<vk::DescriptorSet>,
 }
@@ -28,6 +30,10 @@ impl Bindings {
         let buffers = buffers.collect::<Result<Vec<_>, _>>()?;
         let textures = scene.textures.iter().map(|texture| create_texture(objects, texture));
         let (images, views) = textures.collect::<Result<(Vec<_>, Vec<_>), _>>()?;
+        let depths = (0..).map(TextureId).zip(&scene.textures).map(|(id, texture)| {
+            scene.keeps_depth(id).then(|| create_depth(objects, texture.size)).transpose()
+        });
+        let depths = depths.collect::<Result<Vec<_>, _>>()?;
         // SAFETY: every sampler of a scene is valid in Vulkan, and each is new.
         let samplers = scene.samplers.iter().map(|sampler| unsafe {
             let sampler = device.create_sampler(&conv::sampler(sampler), None);
@@ -40,31 +46,35 @@ impl Bindings {
         for (group, &set) in scene.bind_groups.iter().zip(&sets) {
             let entries = group.entries.iter().zip(&scene[group.layout].entries);
             for (binding, (&entry, &kind)) in (0..).zip(entries) {
-                let mut buffer = [vk::DescriptorBufferInfo::default()];
-                let mut image = [vk::DescriptorImageInfo::default()];
+                let mut buffer = [vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)];
+                let mut image = [vk::DescriptorImageInfo::default()
+                    .image_layout(Layout::SHADER_READ_ONLY_OPTIMAL)];
                 match entry {
-                    Binding::Uniform(id) => buffer[0].buffer = buffers[id.index()],
+                    Binding::Uniform(id) | Binding::Storage(id) => {
+                        buffer[0].buffer = buffers[id.index()]
+                    }
                     Binding::Sampler(id) => image[0].sampler = samplers[id.index()],
-                    Binding::Texture(id) => {
-                        image[0].image_view = views[id.index()];
-                        image[0].image_layout = Layout::SHADER_READ_ONLY_OPTIMAL;
+                    Binding::Texture(id) => image[0].image_view = views[id.index()],
+                    Binding::Depth(id) => {
+                        image[0].image_view = depths[id.index()].unwrap_or_default()
                     }
                 }
                 let write = vk::WriteDescriptorSet::default()
                     .dst_set(set)
                     .dst_binding(binding)
                     .descriptor_type(conv::descriptor_type(kind));
-                let write = if let BindingType::Uniform { bytes, .. } = kind {
+                if let BindingType::Uniform { bytes, .. } = kind {
                     buffer[0].range = bytes.into();
-                    write.buffer_info(&buffer)
-                } else {
-                    write.image_info(&image)
+                }
+                let write = match kind.kind() {
+                    BindingKind::Uniform | BindingKind::Storage => write.buffer_info(&buffer),
+                    BindingKind::Texture | BindingKind::Sampler => write.image_info(&image),
                 };
                 // SAFETY: validation has matched the entry to its layout, and the set is unused.
                 unsafe { device.update_descriptor_sets(&[write], &[]) };
             }
         }
-        Ok(Self { buffers, images, layouts, sets })
+        Ok(Self { buffers, images, depths, layouts, sets })
     }
 }
 
@@ -73,9 +83,13 @@ impl Bindings {
 /// # Safety
 /// `commands` is recording, outside a render pass.
 pub unsafe fn publish_buffers(device: &ash::Device, commands: vk::CommandBuffer) {
-    let barrier = vk::MemoryBarrier::default()
-        .src_access_mask(Access::TRANSFER_WRITE)
-        .dst_access_mask(Access::INDEX_READ | Access::VERTEX_ATTRIBUTE_READ | Access::UNIFORM_READ);
+    let barrier =
+        vk::MemoryBarrier::default().src_access_mask(Access::TRANSFER_WRITE).dst_access_mask(
+            Access::INDEX_READ
+                | Access::VERTEX_ATTRIBUTE_READ
+                | Access::UNIFORM_READ
+                | Access::SHADER_READ,
+        );
     let (from, flags) = (Stages::TRANSFER, vk::DependencyFlags::empty());
     // SAFETY: as the caller promises.
     unsafe {
@@ -177,7 +191,7 @@ fn create_texture(
         TextureContents::Fixed(_) => Usage::TRANSFER_DST,
         TextureContents::Rendered => Usage::COLOR_ATTACHMENT | Usage::TRANSFER_SRC,
     };
-    let (levels, layers) = (texture.levels(), texture.dimension.layers());
+    let (levels, layers) = (texture.levels(), texture.layers());
     let mut info =
         image_info(texture.size, conv::format(texture.format), 1, usage | Usage::SAMPLED)
             .mip_levels(levels)
@@ -219,6 +233,16 @@ fn create_texture(
         })?;
     }
     Ok((image, view))
+}
+
+fn create_depth(objects: &mut Objects, size: Size) -> Result<vk::ImageView, BackendError> {
+    let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
+    let range = layer_range(0).aspect_mask(vk::ImageAspectFlags::DEPTH);
+    // SAFETY: the size and the depth format were checked; Vulkan requires that it can be sampled.
+    unsafe {
+        let image = objects.image(&image_info(size, conv::DEPTH_FORMAT, 1, usage))?;
+        objects.view(image, vk::ImageViewType::TYPE_2D, conv::DEPTH_FORMAT, range)
+    }
 }
 
 fn create_layout(

@@ -5,7 +5,7 @@ use proofmark_scene::*;
 
 use crate::conv::{self, DEPTH_FORMAT};
 use crate::objects::Objects;
-use crate::resources::{SHADERS, image_info, layer_range};
+use crate::resources::{Bindings, SHADERS, image_info, layer_range};
 
 /// A render pass with the framebuffer that it draws into.
 #[derive(Clone, Copy)]
@@ -34,18 +34,21 @@ impl Targets {
     pub fn new(
         objects: &mut Objects,
         scene: &ValidResources,
-        images: &[vk::Image],
+        bindings: &Bindings,
     ) -> Result<Self, BackendError> {
         let usage = vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::TRANSFER_SRC;
         let info = image_info(scene.output.size, conv::format(scene.output.format), 1, usage);
         // SAFETY: the size was held against the limits; Vulkan requires this format and use.
         let image = unsafe { objects.image(&info) }?;
-        let output = surfaces(objects, scene, None, image)?;
-        let textures =
-            (0..).map(TextureId).zip(images).map(|(id, &image)| match scene[id].contents {
-                TextureContents::Rendered => surfaces(objects, scene, Some(id), image),
+        let output = surfaces(objects, scene, None, image, None)?;
+        let textures = (0..).map(TextureId).zip(&bindings.images).map(|(id, &image)| {
+            match scene[id].contents {
+                TextureContents::Rendered => {
+                    surfaces(objects, scene, Some(id), image, bindings.depths[id.index()])
+                }
                 TextureContents::Fixed(_) => Ok(Vec::new()),
-            });
+            }
+        });
         Ok(Self { output, textures: textures.collect::<Result<_, _>>()? })
     }
 
@@ -64,12 +67,14 @@ fn final_layout(kind: PipelineTarget) -> Layout {
     }
 }
 
-/// The layers of a texture's image, or with `None` of the output's. They share one depth buffer.
+/// The layers of a texture's image, or with `None` of the output's. They share one depth buffer,
+/// which is `kept_depth` if shaders read it.
 fn surfaces(
     objects: &mut Objects,
     scene: &ValidResources,
     texture: Option<TextureId>,
     image: vk::Image,
+    kept_depth: Option<vk::ImageView>,
 ) -> Result<Vec<Surface>, BackendError> {
     use vk::{ImageAspectFlags as Aspect, ImageUsageFlags as Usage};
     let target = texture.map_or(Target::Output, |texture| Target::Texture { texture, layer: 0 });
@@ -85,15 +90,21 @@ fn surfaces(
     let multisampled = (samples > 1)
         .then(|| transient(format, Usage::COLOR_ATTACHMENT, Aspect::COLOR))
         .transpose()?;
-    let depth = (scene.needs_depth(texture))
+    let depth = (scene.needs_depth(texture) && kept_depth.is_none())
         .then(|| transient(DEPTH_FORMAT, Usage::DEPTH_STENCIL_ATTACHMENT, Aspect::DEPTH))
-        .transpose()?;
-    let layers = texture.map_or(1, |id| scene[id].dimension.layers());
+        .transpose()?
+        .or(kept_depth);
+    let depth_store = if kept_depth.is_some() {
+        vk::AttachmentStoreOp::STORE
+    } else {
+        vk::AttachmentStoreOp::DONT_CARE
+    };
+    let layers = texture.map_or(1, |id| scene[id].layers());
     let surface = |layer| {
         // SAFETY: the image has this format and layer.
         let view = unsafe { objects.view(image, flat, format, layer_range(layer)) }?;
         let mut framebuffer = |depth: Option<vk::ImageView>| {
-            let pass = render_pass(objects, scene.output, kind, depth.is_some())?;
+            let pass = render_pass(objects, scene.output, kind, depth.map(|_| depth_store))?;
             let views = [multisampled.or(Some(view)), depth, multisampled.and(Some(view))];
             let views: Vec<_> = views.into_iter().flatten().collect();
             let info = vk::FramebufferCreateInfo::default()
@@ -117,12 +128,12 @@ fn surfaces(
 }
 
 /// A pass whose attachments are colour, then depth and the resolved image where it has them.
-/// Passes made from equal arguments are compatible.
+/// Passes whose arguments differ at most in what they do with their depth are compatible.
 pub fn render_pass(
     objects: &mut Objects,
     output: Output,
     kind: PipelineTarget,
-    has_depth: bool,
+    depth_store: Option<vk::AttachmentStoreOp>,
 ) -> Result<vk::RenderPass, BackendError> {
     let (format, samples) = match kind {
         PipelineTarget::Output => (output.format, output.samples),
@@ -145,7 +156,8 @@ pub fn render_pass(
     let mut attachments = vec![if samples > 1 { color } else { stored }];
     let colors = [reference(0, Layout::COLOR_ATTACHMENT_OPTIMAL)];
     let depth = reference(1, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
-    let resolves = [reference(1 + usize::from(has_depth), Layout::COLOR_ATTACHMENT_OPTIMAL)];
+    let resolves =
+        [reference(1 + usize::from(depth_store.is_some()), Layout::COLOR_ATTACHMENT_OPTIMAL)];
     let mut subpass = vk::SubpassDescription::default().color_attachments(&colors);
 
     // The images are reused, so a pass waits for whatever last wrote or sampled them.
@@ -164,12 +176,18 @@ pub fn render_pass(
         before.src_stage_mask |= SHADERS;
         after = after.dst_stage_mask(SHADERS).dst_access_mask(Access::SHADER_READ);
     }
-    if has_depth {
-        attachments.push(transient(DEPTH_FORMAT, depth.layout));
+    if let Some(store) = depth_store {
+        let is_kept = store == vk::AttachmentStoreOp::STORE;
+        let layout = if is_kept { Layout::SHADER_READ_ONLY_OPTIMAL } else { depth.layout };
+        attachments.push(transient(DEPTH_FORMAT, layout).store_op(store));
         subpass = subpass.depth_stencil_attachment(&depth);
         let tests = Stages::EARLY_FRAGMENT_TESTS | Stages::LATE_FRAGMENT_TESTS;
         before.src_stage_mask |= tests;
         before.src_access_mask |= Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
+        if kind != PipelineTarget::Output {
+            after.src_stage_mask |= tests;
+            after.src_access_mask |= Access::DEPTH_STENCIL_ATTACHMENT_WRITE;
+        }
         before.dst_stage_mask |= tests;
         before.dst_access_mask |=
             Access::DEPTH_STENCIL_ATTACHMENT_READ | Access::DEPTH_STENCIL_ATTACHMENT_WRITE;

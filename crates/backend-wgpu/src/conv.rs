@@ -16,7 +16,7 @@ macro_rules! same_names {
 
 same_names! {
     format: Format => TextureFormat { Rgba8Unorm Rgba8UnormSrgb Rgb10a2Unorm }
-    dimension: Dimension => TextureViewDimension { D2 Cube }
+    dimension: Dimension => TextureViewDimension { D2 D2Array Cube }
     index_format: IndexFormat => IndexFormat { Uint16 Uint32 }
     address_mode: AddressMode => AddressMode { ClampToEdge Repeat MirrorRepeat }
     filter: Filter => FilterMode { Nearest Linear }
@@ -44,6 +44,7 @@ pub fn buffer_usage(usage: BufferUsage) -> wgpu::BufferUsages {
     match usage {
         BufferUsage::Vertex => wgpu::BufferUsages::VERTEX,
         BufferUsage::Index(_) => wgpu::BufferUsages::INDEX,
+        BufferUsage::Storage => wgpu::BufferUsages::STORAGE,
         BufferUsage::Uniform => wgpu::BufferUsages::UNIFORM,
     }
 }
@@ -61,6 +62,19 @@ pub fn binding_type(kind: BindingType) -> wgpu::BindingType {
             view_dimension: dimension(shape),
             multisampled: false,
         },
+        BindingType::Storage => wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Storage { read_only: true },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
+        BindingType::Depth => wgpu::BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Depth,
+            view_dimension: wgpu::TextureViewDimension::D2,
+            multisampled: false,
+        },
+        BindingType::ComparisonSampler => {
+            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison)
+        }
         BindingType::Sampler => wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
     }
 }
@@ -71,6 +85,7 @@ pub fn sampler(sampler: &Sampler) -> wgpu::SamplerDescriptor<'static> {
         address_mode_v: address_mode(sampler.address_v),
         mag_filter: filter(sampler.filter),
         min_filter: filter(sampler.filter),
+        compare: sampler.compare.map(compare),
         mipmap_filter: mip_filter(sampler.mip_filter),
         ..Default::default()
     }

@@ -38,7 +38,7 @@ impl<'a> Loaded<'a> {
             pipeline_time: start.elapsed(),
             device,
             scene,
-            targets: Targets::new(&device.raw, scene, &bindings.textures),
+            targets: Targets::new(&device.raw, scene, &bindings),
             pipelines,
             bindings,
             belt: StagingBelt::new(

@@ -10,6 +10,8 @@ use crate::device::Device;
 pub struct Bindings {
     pub buffers: Vec<wgpu::Buffer>,
     pub textures: Vec<wgpu::Texture>,
+    /// For each texture, the depth buffer of its pass, if shaders read that.
+    pub depths: Vec<Option<wgpu::TextureView>>,
     pub layouts: Vec<wgpu::BindGroupLayout>,
     pub groups: Vec<wgpu::BindGroup>,
 }
@@ -20,6 +22,14 @@ impl Bindings {
         let buffers: Vec<_> = scene.buffers.iter().map(|b| create_buffer(device, b)).collect();
         let (textures, views): (Vec<_>, Vec<_>) =
             scene.textures.iter().map(|texture| create_texture(device, texture)).unzip();
+        let depth = |(id, texture): (_, &Texture)| {
+            let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+            let descriptor = texture_descriptor(texture.size, conv::DEPTH_FORMAT, 1, usage);
+            scene
+                .keeps_depth(id)
+                .then(|| raw.create_texture(&descriptor).create_view(&Default::default()))
+        };
+        let depths: Vec<_> = (0..).map(TextureId).zip(&scene.textures).map(depth).collect();
         let samplers: Vec<_> = scene
             .samplers
             .iter()
@@ -33,6 +43,10 @@ impl Bindings {
                 wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size })
             }
             (Binding::Texture(id), _) => wgpu::BindingResource::TextureView(&views[id.index()]),
+            (Binding::Storage(id), _) => buffers[id.index()].as_entire_binding(),
+            (Binding::Depth(id), _) => wgpu::BindingResource::TextureView(
+                depths[id.index()].as_ref().expect("a bound depth buffer is kept"),
+            ),
             (Binding::Sampler(id), _) => wgpu::BindingResource::Sampler(&samplers[id.index()]),
             _ => unreachable!("validation matches each entry to its layout"),
         };
@@ -49,7 +63,7 @@ impl Bindings {
             })
         });
         let groups = groups.collect();
-        Self { buffers, textures, layouts, groups }
+        Self { buffers, textures, depths, layouts, groups }
     }
 }
 
@@ -115,7 +129,7 @@ fn create_texture(device: &Device, texture: &Texture) -> (wgpu::Texture, wgpu::T
     let dimension = Some(conv::dimension(texture.dimension));
     let raw = device.raw.create_texture(&wgpu::TextureDescriptor {
         label: Some(&texture.label),
-        size: conv::extent(texture.size, texture.dimension.layers()),
+        size: conv::extent(texture.size, texture.layers()),
         mip_level_count: texture.levels(),
         texture_binding_view_dimension: dimension,
         ..texture_descriptor(texture.size, conv::format(texture.format), 1, usage)

@@ -4,7 +4,7 @@ use proofmark_scene::*;
 use wgpu::TextureUsages as Usage;
 
 use crate::conv::{self, DEPTH_FORMAT};
-use crate::resources::texture_descriptor;
+use crate::resources::{Bindings, texture_descriptor};
 
 /// One layer that passes can draw into.
 pub struct Surface {
@@ -13,6 +13,7 @@ pub struct Surface {
     view: wgpu::TextureView,
     multisampled: Option<wgpu::TextureView>,
     depth: Option<wgpu::TextureView>,
+    depth_store: wgpu::StoreOp,
 }
 
 pub struct Targets {
@@ -22,17 +23,20 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn new(device: &wgpu::Device, scene: &ValidResources, textures: &[wgpu::Texture]) -> Self {
+    pub fn new(device: &wgpu::Device, scene: &ValidResources, bindings: &Bindings) -> Self {
         let (Output { size, format, .. }, usage) =
             (scene.output, Usage::RENDER_ATTACHMENT | Usage::COPY_SRC);
         let output =
             device.create_texture(&texture_descriptor(size, conv::format(format), 1, usage));
-        let textures =
-            (0..).map(TextureId).zip(textures).map(|(id, raw)| match scene[id].contents {
-                TextureContents::Rendered => surfaces(device, scene, Some(id), raw),
+        let textures = (0..).map(TextureId).zip(&bindings.textures).map(|(id, raw)| {
+            match scene[id].contents {
+                TextureContents::Rendered => {
+                    surfaces(device, scene, Some(id), raw, bindings.depths[id.index()].clone())
+                }
                 TextureContents::Fixed(_) => Vec::new(),
-            });
-        Self { output: surfaces(device, scene, None, &output), textures: textures.collect() }
+            }
+        });
+        Self { output: surfaces(device, scene, None, &output, None), textures: textures.collect() }
     }
 
     pub fn get(&self, target: Target) -> &Surface {
@@ -43,12 +47,14 @@ impl Targets {
     }
 }
 
-/// The layers of a texture, or with `None` of the output. They share one depth buffer.
+/// The layers of a texture, or with `None` of the output. They share one depth buffer, which
+/// is `kept_depth` if shaders read it.
 fn surfaces(
     device: &wgpu::Device,
     scene: &ValidResources,
     id: Option<TextureId>,
     texture: &wgpu::Texture,
+    kept_depth: Option<wgpu::TextureView>,
 ) -> Vec<Surface> {
     let target = id.map_or(Target::Output, |texture| Target::Texture { texture, layer: 0 });
     let Output { size, samples, .. } = scene.attachment(target);
@@ -57,7 +63,9 @@ fn surfaces(
         device.create_texture(&descriptor).create_view(&Default::default())
     };
     let multisampled = (samples > 1).then(|| transient(texture.format()));
-    let depth = scene.needs_depth(id).then(|| transient(DEPTH_FORMAT));
+    let depth_store =
+        if kept_depth.is_some() { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
+    let depth = kept_depth.or_else(|| scene.needs_depth(id).then(|| transient(DEPTH_FORMAT)));
     let surface = |layer| Surface {
         texture: texture.clone(),
         layer,
@@ -70,12 +78,13 @@ fn surfaces(
         }),
         multisampled: multisampled.clone(),
         depth: depth.clone(),
+        depth_store,
     };
     (0..texture.depth_or_array_layers()).map(surface).collect()
 }
 
 impl Surface {
-    /// Starts `pass`. Only the resolved colour is stored at its end.
+    /// Starts `pass`. Only the resolved colour, and a depth that shaders read, is stored.
     pub fn begin<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
@@ -91,7 +100,7 @@ impl Surface {
         let color =
             wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops };
         let depth = self.depth.as_ref().zip(pass.clear_depth).map(|(view, value)| {
-            let depth_ops = Some(Operations { load: Clear(value), store: StoreOp::Discard });
+            let depth_ops = Some(Operations { load: Clear(value), store: self.depth_store });
             wgpu::RenderPassDepthStencilAttachment { view, depth_ops, stencil_ops: None }
         });
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -6,7 +6,7 @@ use proofmark_shader::Slot;
 
 use crate::geometry::SUBPIXELS;
 use crate::program::{Linked, Program};
-use crate::texture::{Texels, TextureStore};
+use crate::texture::{Depths, Texels, TextureStore};
 use proofmark_simd::*;
 
 /// The standard positions of four samples, in sixteenths of a pixel.
@@ -27,6 +27,17 @@ pub struct Context<'a> {
     pub earlier: &'a [&'a [Image]],
     pub fixed_textures: &'a TextureStore,
     pub rendered_textures: TextureStore,
+    /// The depth buffers of earlier passes that this one reads, each under its pass's target.
+    pub depths: Vec<(TextureId, Depths)>,
+    pub product: Product,
+}
+
+/// What a pass is run for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Product {
+    Color,
+    /// Its depth buffer, with the bits of a float in the place of each colour.
+    Depth,
 }
 
 /// The positions of `count` samples in subpixels, where four lie at `four`.
@@ -113,20 +124,34 @@ impl<'a> Bindings<'a> {
         self.uniforms.clear();
         self.textures.clear();
         for &slot in &program.uniforms {
-            let (Binding::Uniform(buffer), offset) = bound(slot) else { unreachable!("validated") };
+            let (Binding::Uniform(buffer) | Binding::Storage(buffer), offset) = bound(slot) else {
+                unreachable!("validated")
+            };
             self.uniforms.push(&context.buffer(buffer)[offset..]);
         }
         for &(texture, sampler) in &program.textures {
-            let (Binding::Texture(texture), _) = bound(texture) else { unreachable!("validated") };
             let sampler = match sampler.map(bound) {
                 Some((Binding::Sampler(sampler), _)) => resources[sampler],
                 _ => Sampler::default(),
             };
-            self.textures.push((context.texels(texture, sampler), sampler));
+            let texels = match bound(texture).0 {
+                Binding::Texture(texture) => context.texels(texture, sampler),
+                Binding::Depth(texture) => {
+                    let kept = context.depths.iter().find(|(id, _)| *id == texture);
+                    kept.expect("every depth that a pass binds is found first").1.texels(sampler)
+                }
+                _ => unreachable!("validated"),
+            };
+            self.textures.push((texels, sampler));
         }
     }
 
-    /// Four bytes of a uniform buffer, at `offset` plus each lane's `dynamic`. Lanes that are not
+    /// The length of a buffer, as the bits of a float.
+    pub fn bytes(&self, buffer: u8) -> f32 {
+        f32::from_bits(self.uniforms[buffer as usize].len() as u32)
+    }
+
+    /// Four bytes of a buffer, at `offset` plus each lane's `dynamic`. Lanes that are not
     /// executing may ask for any offset.
     #[inline(always)]
     pub fn uniform<S: Simd>(&self, buffer: u8, offset: u32, dynamic: Floats<S>) -> Floats<S> {

@@ -1,11 +1,11 @@
 //! The entry to the reference: a scene, compiled.
 
-use proofmark_scene::{Image, ValidFrame, ValidResources};
+use proofmark_scene::{Binding, Image, Target, TextureId, ValidFrame, ValidResources};
 use proofmark_shader::ShaderError;
 
-use crate::context::{Context, STANDARD_SAMPLES, sample_offsets};
+use crate::context::{Context, Product, STANDARD_SAMPLES, sample_offsets};
 use crate::program::{EndlessLoop, Linked, MAX_LOOP_TURNS, Purpose};
-use crate::texture::TextureStore;
+use crate::texture::{Depths, TextureStore};
 use crate::{Envelope, InstructionSet, Precision, envelope, nominal};
 
 /// Why the reference has no answer.
@@ -78,7 +78,7 @@ impl<'a> Reference<'a> {
         frame: &ValidFrame,
         earlier: &[Image],
     ) -> Result<Image, ReferenceError> {
-        self.paint(frame, earlier, Vec::new())
+        self.paint(frame, earlier, Product::Color, Vec::new())
     }
 
     /// [`Reference::render`], reusing the memory of `images`.
@@ -89,7 +89,12 @@ impl<'a> Reference<'a> {
     ) -> Result<(), ReferenceError> {
         let mut spare = std::mem::take(images).into_iter().map(|image| image.pixels);
         for _ in &frame.passes {
-            images.push(self.paint(frame, images, spare.next().unwrap_or_default())?);
+            images.push(self.paint(
+                frame,
+                images,
+                Product::Color,
+                spare.next().unwrap_or_default(),
+            )?);
         }
         Ok(())
     }
@@ -98,10 +103,15 @@ impl<'a> Reference<'a> {
         &self,
         frame: &ValidFrame,
         earlier: &[Image],
+        product: Product,
         mut pixels: Vec<[u8; 4]>,
     ) -> Result<Image, ReferenceError> {
-        let earlier = [earlier];
-        let context = self.context(frame, &earlier, &self.nominal, STANDARD_SAMPLES)?;
+        let known = [earlier];
+        let mut context = self.context(frame, &known, &self.nominal, STANDARD_SAMPLES, product)?;
+        for (texture, pass) in depths_read(&context) {
+            let depths = self.paint(frame, &earlier[..pass], Product::Depth, Vec::new())?;
+            context.depths.push((texture, Depths::new(vec![depths])));
+        }
         pixels.resize(context.target.size.pixels(), [0; 4]);
         let mut image = Image { size: context.target.size, pixels };
         nominal::render(&context, &mut image)?;
@@ -116,7 +126,7 @@ impl<'a> Reference<'a> {
         earlier: &[Image],
         precision: Precision,
     ) -> Result<Envelope, ReferenceError> {
-        self.bound(frame, &[earlier], precision)
+        self.bound(frame, &[earlier], precision, Product::Color)
     }
 
     /// The envelope of the frame's output where the targets of its earlier passes are unknown. Each
@@ -129,11 +139,12 @@ impl<'a> Reference<'a> {
     ) -> Result<Envelope, ReferenceError> {
         let (mut least, mut greatest) = (Vec::new(), Vec::new());
         for _ in 1..frame.passes.len() {
-            let [low, high] = self.bound(frame, &[&least, &greatest], precision)?.hull();
+            let [low, high] =
+                self.bound(frame, &[&least, &greatest], precision, Product::Color)?.hull();
             least.push(low);
             greatest.push(high);
         }
-        self.bound(frame, &[&least, &greatest], precision)
+        self.bound(frame, &[&least, &greatest], precision, Product::Color)
     }
 
     fn bound(
@@ -141,8 +152,16 @@ impl<'a> Reference<'a> {
         frame: &ValidFrame,
         earlier: &[&[Image]],
         precision: Precision,
+        product: Product,
     ) -> Result<Envelope, ReferenceError> {
-        let context = self.context(frame, earlier, &self.bounds, precision.sample_positions)?;
+        let mut context =
+            self.context(frame, earlier, &self.bounds, precision.sample_positions, product)?;
+        // Not every API can read a depth buffer back, so its bounds stand in for the device's own.
+        for (texture, pass) in depths_read(&context) {
+            let earlier: Vec<_> = earlier.iter().map(|images| &images[..pass]).collect();
+            let depths = self.bound(frame, &earlier, precision, Product::Depth)?;
+            context.depths.push((texture, Depths::new(depths.hull().into())));
+        }
         Ok(envelope::compute(&context, precision)?)
     }
 
@@ -152,6 +171,7 @@ impl<'a> Reference<'a> {
         earlier: &'b [&'b [Image]],
         programs: &'b [Linked],
         four_samples: [[u8; 2]; 4],
+        product: Product,
     ) -> Result<Context<'b>, ReferenceError> {
         let resources = self.resources;
         frame.belongs_to(resources).map_err(|error| ReferenceError::Misuse(error.to_string()))?;
@@ -176,6 +196,21 @@ impl<'a> Reference<'a> {
             earlier,
             fixed_textures: &self.textures,
             rendered_textures: TextureStore::new(resources),
+            depths: Vec::new(),
+            product,
         })
     }
+}
+
+/// The depth buffers that a pass reads, each as its pass's target and position.
+fn depths_read(context: &Context) -> Vec<(TextureId, usize)> {
+    let earlier = context.frame.passes[..context.earlier[0].len()].iter().enumerate();
+    let read = earlier.filter_map(|(index, pass)| match pass.target {
+        Target::Texture { texture, .. } if context.resources.keeps_depth(texture) => {
+            let mut bindings = context.pass.bindings(context.resources);
+            bindings.any(|binding| binding == Binding::Depth(texture)).then_some((texture, index))
+        }
+        _ => None,
+    });
+    read.collect()
 }

@@ -63,6 +63,7 @@ pub fn of_frame(resources: &Resources, frame: &Frame) -> String {
     }
     for sampler in &resources.samplers {
         hash.state((sampler.address_u, sampler.address_v, sampler.filter, sampler.mip_filter));
+        hash.state(sampler.compare);
     }
     resources.bind_groups.iter().for_each(|group| hash.state(&group.entries));
     for pipeline in &resources.pipelines {

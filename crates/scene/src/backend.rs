@@ -6,7 +6,8 @@ use proofmark_shader::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    BufferContents, Dimension, Image, PipelineTarget, Target, TextureId, ValidFrame, ValidResources,
+    Binding, BufferContents, Dimension, Image, PipelineTarget, Target, TextureId, ValidFrame,
+    ValidResources,
 };
 
 /// The most frames that may be submitted and not yet waited for.
@@ -120,12 +121,18 @@ impl InFlight {
 }
 
 impl ValidResources {
-    /// Whether any pipeline could test depth in a pass into `texture`, or with `None` into the
-    /// output. If not, such a pass needs no depth buffer even when it asks for one.
+    /// Whether anything could test or read the depth of a pass into `texture`, or with `None` into
+    /// the output. If not, such a pass needs no depth buffer even when it asks for one.
     pub fn needs_depth(&self, texture: Option<TextureId>) -> bool {
         let kind =
             texture.map_or(PipelineTarget::Output, |id| PipelineTarget::Texture(self[id].format));
         self.pipelines.iter().any(|pipeline| pipeline.target == kind && pipeline.depth.is_some())
+            || texture.is_some_and(|id| self.keeps_depth(id))
+    }
+
+    /// Whether a shader may read the depth buffer of the pass into `texture`.
+    pub fn keeps_depth(&self, texture: TextureId) -> bool {
+        self.bind_groups.iter().any(|group| group.entries.contains(&Binding::Depth(texture)))
     }
 
     /// The bytes that each frame uploads.

@@ -56,19 +56,27 @@ pub struct Pass {
     pub target: Target,
     /// Linear RGBA from 0 to 1.
     pub clear_color: [f32; 4],
-    /// If set, the pass has a depth buffer, cleared to this and dropped at its end.
+    /// If set, the pass has a depth buffer, cleared to this. It is dropped at the pass's end, unless
+    /// a [`Binding::Depth`] names the target.
     pub clear_depth: Option<f32>,
     /// Draws in order.
     pub draws: Vec<Draw>,
 }
 
 impl Pass {
-    /// Whether any draw binds a texture that an earlier pass drew. Panics on an unknown id.
+    /// Whether any draw binds a texture or a depth buffer that an earlier pass drew. Panics on an
+    /// unknown id.
     pub fn reads_rendered_textures(&self, resources: &Resources) -> bool {
-        let groups = self.draws.iter().flat_map(|draw| draw.bind_groups.iter().flatten());
-        groups.flat_map(|bound| &resources[bound.group].entries).any(|binding| {
-            matches!(*binding, Binding::Texture(id) if resources[id].contents == TextureContents::Rendered)
+        self.bindings(resources).any(|binding| match binding {
+            Binding::Texture(id) => resources[id].contents == TextureContents::Rendered,
+            other => matches!(other, Binding::Depth(_)),
         })
+    }
+
+    /// Every entry of every draw's groups. Panics on an unknown id.
+    pub fn bindings(&self, resources: &Resources) -> impl Iterator<Item = Binding> {
+        let groups = self.draws.iter().flat_map(|draw| draw.bind_groups.iter().flatten());
+        groups.flat_map(|bound| &resources[bound.group].entries).copied()
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Image, Pipeline, Size};
+use crate::{Compare, Image, Pipeline, Size};
 
 macro_rules! resources {
     ($($(#[$doc:meta])* $list:ident, $add:ident: $id:ident => $item:ty;)*) => {
@@ -165,6 +165,8 @@ pub enum BufferUsage {
     Index(IndexFormat),
     /// Uniforms.
     Uniform,
+    /// Data that shaders only read, as `var<storage>`.
+    Storage,
 }
 
 /// The width of an index. The largest value, which restarts a strip in GLES, is not allowed.
@@ -214,7 +216,7 @@ pub struct Texture {
     pub label: String,
     /// The size of level 0.
     pub size: Size,
-    /// Flat or cube.
+    /// Its shape.
     pub dimension: Dimension,
     /// Its format.
     pub format: Format,
@@ -223,6 +225,15 @@ pub struct Texture {
 }
 
 impl Texture {
+    /// The number of layers.
+    pub fn layers(&self) -> u32 {
+        match (self.dimension, &self.contents) {
+            (Dimension::D2Array, TextureContents::Fixed(layers)) => layers.len() as u32,
+            (Dimension::Cube, _) => 6,
+            _ => 1,
+        }
+    }
+
     /// The number of mip levels.
     pub fn levels(&self) -> u32 {
         match &self.contents {
@@ -237,18 +248,10 @@ impl Texture {
 pub enum Dimension {
     /// One layer.
     D2,
+    /// Any number of layers, of which a shader picks one. Its contents are fixed.
+    D2Array,
     /// Six square layers: +X, -X, +Y, -Y, +Z, -Z.
     Cube,
-}
-
-impl Dimension {
-    /// The number of layers.
-    pub fn layers(self) -> u32 {
-        match self {
-            Self::D2 => 1,
-            Self::Cube => 6,
-        }
-    }
 }
 
 /// Where a texture's texels come from.
@@ -271,6 +274,9 @@ pub struct Sampler {
     pub filter: Filter,
     /// The filter between levels.
     pub mip_filter: Filter,
+    /// Makes it a `sampler_comparison`, which filters 1 where the shader's value passes this test
+    /// against a texel, and 0 elsewhere. Only the four tests of order are allowed.
+    pub compare: Option<Compare>,
 }
 
 /// What lies beyond a texture's edge.
@@ -329,9 +335,40 @@ pub enum BindingType {
         /// group is dynamic.
         dynamic: bool,
     },
+    /// The whole of a storage buffer.
+    Storage,
     /// A texture.
     Texture(Dimension),
-    /// A sampler.
+    /// A `texture_depth_2d`.
+    Depth,
+    /// A sampler that does not compare.
+    Sampler,
+    /// A sampler that does.
+    ComparisonSampler,
+}
+
+impl BindingType {
+    /// The kind that it counts as against a limit, and among which it is numbered in GL.
+    pub fn kind(self) -> BindingKind {
+        match self {
+            Self::Uniform { .. } => BindingKind::Uniform,
+            Self::Storage => BindingKind::Storage,
+            Self::Texture(_) | Self::Depth => BindingKind::Texture,
+            Self::Sampler | Self::ComparisonSampler => BindingKind::Sampler,
+        }
+    }
+}
+
+/// The four kinds of binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BindingKind {
+    /// Uniform buffers.
+    Uniform,
+    /// Storage buffers.
+    Storage,
+    /// Textures of colour or of depth.
+    Texture,
+    /// Samplers of either type.
     Sampler,
 }
 
@@ -349,6 +386,10 @@ pub struct BindGroup {
 pub enum Binding {
     /// A uniform buffer.
     Uniform(BufferId),
+    /// A storage buffer.
+    Storage(BufferId),
+    /// The depth buffer that the pass into this flat, rendered texture has left.
+    Depth(TextureId),
     /// A texture, with all its layers and levels.
     Texture(TextureId),
     /// A sampler.

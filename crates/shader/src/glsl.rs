@@ -1,5 +1,5 @@
-//! Translation to GLSL. Resources carry no `binding` qualifier, which GLSL 3.30 and ES 3.00 lack:
-//! the caller binds them by name.
+//! Translation to GLSL. Only storage buffers carry a `binding` qualifier, which GLSL 3.30 and
+//! ES 3.00 lack: the caller binds the other resources by name.
 
 use naga::back::glsl::{self, WriterFlags};
 use naga::{AddressSpace, Binding, Handle, Module, Sampling, Type, TypeInner, VectorSize};
@@ -73,6 +73,17 @@ impl Shader {
         entry: &str,
         dialect: GlslOptions,
     ) -> Result<Glsl, ShaderError> {
+        self.glsl_with_storage(stage, entry, dialect, &[])
+    }
+
+    /// [`Shader::glsl`], with the binding point of each storage buffer, which GLES cannot set later.
+    pub fn glsl_with_storage(
+        &self,
+        stage: Stage,
+        entry: &str,
+        dialect: GlslOptions,
+        storage: &[(Slot, u8)],
+    ) -> Result<Glsl, ShaderError> {
         let (module, info) = self.specialize(stage, entry)?;
         let mut module = module.into_owned();
         if dialect.version < if dialect.es { 310 } else { 400 } {
@@ -86,7 +97,10 @@ impl Shader {
             true => glsl::Version::new_gles(dialect.version),
             false => glsl::Version::Desktop(dialect.version),
         };
-        let options = glsl::Options { version, writer_flags, ..Default::default() };
+        let point =
+            |&(Slot { group, binding }, point)| (naga::ResourceBinding { group, binding }, point);
+        let binding_map = storage.iter().map(point).collect();
+        let options = glsl::Options { version, writer_flags, binding_map, ..Default::default() };
         let pipeline = glsl::PipelineOptions {
             shader_stage: stage.into(),
             entry_point: entry.into(),
@@ -102,13 +116,17 @@ impl Shader {
         let mut blocks = Vec::new();
         for (handle, name) in reflection.uniforms {
             let global = &module.global_variables[handle];
-            if global.space == AddressSpace::Uniform && std140(&module, global.ty).is_none() {
+            let is_uniform = global.space == AddressSpace::Uniform;
+            let (what, least) = if is_uniform {
+                ("a uniform not laid out as std140", 16)
+            } else {
+                ("a buffer not laid out as std430", 4)
+            };
+            if standard_layout(&module, global.ty, least).is_none() {
                 let span = module.global_variables.get_span(handle);
-                return Err(self
-                    .guarded()
-                    .unsupported(span, "in GLSL, a uniform not laid out as std140"));
+                return Err(self.guarded().unsupported(span, format!("in GLSL, {what}")));
             }
-            blocks.extend(slot(handle).map(|slot| (name, slot)));
+            blocks.extend(slot(handle).filter(|_| is_uniform).map(|slot| (name, slot)));
         }
         let textures = reflection.texture_mapping.into_iter().filter_map(|(name, pair)| {
             let sampler = pair.sampler.and_then(slot);
@@ -160,23 +178,28 @@ fn forget_provoking_vertex(module: &mut Module) {
     }
 }
 
-/// The alignment and size of a type under std140, if that puts every value where WGSL does.
-/// naga writes no padding, so two-row matrices, `@align` and `@size` would be read wrongly.
-fn std140(module: &Module, ty: Handle<Type>) -> Option<(u32, u32)> {
+/// The alignment and size of a type in GLSL, if that puts every value where WGSL does. Arrays,
+/// matrices and structs are aligned to at least `least`: 16 in std140, and 4 in std430. naga writes
+/// no padding, so `@align`, `@size` and two-row matrices in uniforms would be read wrongly.
+fn standard_layout(module: &Module, ty: Handle<Type>, least: u32) -> Option<(u32, u32)> {
     let inner = &module.types[ty].inner;
     let size = inner.size(module.to_ctx());
     match *inner {
-        TypeInner::Matrix { rows: VectorSize::Bi, .. } => None,
+        TypeInner::Matrix { rows: VectorSize::Bi, .. } => (least <= 8).then_some((8, size)),
         TypeInner::Matrix { .. } => Some((16, size)),
         TypeInner::Array { base, stride, .. } => {
-            (std140(module, base)?.1.next_multiple_of(16) == stride).then_some((16, size))
+            let (alignment, element) = standard_layout(module, base, least)?;
+            let alignment = alignment.max(least);
+            (element.next_multiple_of(alignment) == stride).then_some((alignment, size))
         }
         TypeInner::Struct { ref members, .. } => {
-            let end = members.iter().try_fold(0u32, |end, member| {
-                let (alignment, size) = std140(module, member.ty)?;
-                (end.next_multiple_of(alignment) == member.offset).then_some(member.offset + size)
-            })?;
-            Some((16, end.next_multiple_of(16)))
+            let (widest, end) =
+                members.iter().try_fold((least, 0u32), |(widest, end), member| {
+                    let (alignment, size) = standard_layout(module, member.ty, least)?;
+                    let is_in_place = end.next_multiple_of(alignment) == member.offset;
+                    is_in_place.then_some((widest.max(alignment), member.offset + size))
+                })?;
+            Some((widest, end.next_multiple_of(widest)))
         }
         _ => Some((size.next_power_of_two(), size)),
     }

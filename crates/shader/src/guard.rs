@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 
 use naga::proc::IndexableLength;
-use naga::{Expression, Span};
+use naga::{Expression, Handle, Span, TypeInner};
 
 use crate::{Shader, ShaderError};
 
@@ -20,7 +20,8 @@ fn proofmark_clamp(index: u32, last: u32) -> u32 { if index > last { return last
 struct Access {
     /// Of the whole `base[index]`.
     span: Span,
-    length: Option<u32>,
+    /// The WGSL for the last index.
+    last: Option<String>,
     is_clamped: bool,
 }
 
@@ -33,10 +34,10 @@ impl Shader {
         for access in self.accesses() {
             let brackets =
                 access.span.to_range().and_then(|span| brackets(&self.source()[..span.end]));
-            let ((open, close), length) =
-                brackets.zip(access.length).ok_or_else(|| refuse(&access))?;
+            let ((open, close), last) =
+                brackets.zip(access.last.as_ref()).ok_or_else(|| refuse(&access))?;
             insertions.insert((open + 1, "proofmark_clamp(u32(".to_owned()));
-            insertions.insert((close, format!("), {}u)", length - 1)));
+            insertions.insert((close, format!("), {last})")));
         }
         if insertions.is_empty() {
             return Ok(None);
@@ -65,22 +66,49 @@ impl Shader {
         let mut accesses = Vec::new();
         for (function, info) in functions.chain(entries) {
             for (handle, expression) in function.expressions.iter() {
-                let Expression::Access { base, index } = *expression else { continue };
-                let length = match info[base].ty.inner_with(&module.types).indexable_length(module)
-                {
-                    Ok(IndexableLength::Known(length)) => Some(length),
-                    _ => None,
+                let (base, index) = match *expression {
+                    Expression::Access { base, index } => (base, Some(index)),
+                    Expression::AccessIndex { base, .. } => (base, None),
+                    _ => continue,
                 };
-                let is_clamped = matches!(function.expressions[index], Expression::CallResult(callee)
-                    if module.functions[callee].name.as_deref() == Some("proofmark_clamp"));
+                let last = match info[base].ty.inner_with(&module.types).indexable_length(module) {
+                    Ok(IndexableLength::Dynamic) => {
+                        self.path(function, base).map(|array| format!("arrayLength(&{array}) - 1u"))
+                    }
+                    // Validation has held a constant index to a known length.
+                    _ if index.is_none() => continue,
+                    Ok(IndexableLength::Known(length)) => Some(format!("{}u", length - 1)),
+                    Err(_) => None,
+                };
+                let is_clamped = index.is_some_and(|index| {
+                    matches!(function.expressions[index], Expression::CallResult(callee)
+                    if module.functions[callee].name.as_deref() == Some("proofmark_clamp"))
+                });
                 accesses.push(Access {
                     span: function.expressions.get_span(handle),
-                    length,
+                    last,
                     is_clamped,
                 });
             }
         }
         accesses
+    }
+
+    /// The WGSL for an array of no fixed length: a variable, or the last member of one.
+    fn path(&self, function: &naga::Function, array: Handle<Expression>) -> Option<String> {
+        let module = self.module();
+        let variable = |handle| match function.expressions[handle] {
+            Expression::GlobalVariable(global) => Some(&module.global_variables[global]),
+            _ => None,
+        };
+        let Expression::AccessIndex { base, index } = function.expressions[array] else {
+            return variable(array)?.name.clone();
+        };
+        let variable = variable(base)?;
+        let TypeInner::Struct { members, .. } = &module.types[variable.ty].inner else {
+            return None;
+        };
+        Some(format!("{}.{}", variable.name.as_ref()?, members[index as usize].name.as_ref()?))
     }
 }
 
@@ -105,6 +133,16 @@ mod tests {
                 return vec4f(f32(a[0][min])); }}"
         );
         Shader::parse("s.wgsl", &source).unwrap().guarded().source().into()
+    }
+
+    #[test]
+    fn an_array_of_no_fixed_length_is_asked_for_it() {
+        let source = "struct List { first: f32, rest: array<f32> }
+            @group(0) @binding(0) var<storage> list: List;
+            @fragment fn main() -> @location(0) vec4f { return vec4f(list.rest[9]); }";
+        let shader = Shader::parse("s.wgsl", source).unwrap();
+        let expected = "list.rest[proofmark_clamp(u32(9), arrayLength(&list.rest) - 1u)]";
+        assert!(shader.guarded().source().contains(expected));
     }
 
     #[test]

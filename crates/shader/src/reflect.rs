@@ -51,6 +51,17 @@ pub enum ResourceKind {
         /// The size of its type.
         bytes: u32,
     },
+    /// A read-only storage buffer.
+    Storage {
+        /// The size of its type, with one element in an array of no fixed length.
+        bytes: u32,
+    },
+    /// `texture_2d_array<f32>`.
+    Texture2dArray,
+    /// `texture_depth_2d`.
+    TextureDepth2d,
+    /// `sampler_comparison`.
+    ComparisonSampler,
     /// `texture_2d<f32>`.
     Texture2d,
     /// `texture_cube<f32>`.
@@ -109,6 +120,7 @@ impl Shader {
 
     fn resource_kind(&self, global: &naga::GlobalVariable) -> Option<ResourceKind> {
         const FLOAT: ImageClass = ImageClass::Sampled { kind: ScalarKind::Float, multi: false };
+        const DEPTH: ImageClass = ImageClass::Depth { multi: false };
         let ty = &self.module().types[global.ty].inner;
         match *ty {
             _ if global.space == AddressSpace::Uniform => {
@@ -120,6 +132,16 @@ impl Shader {
             TypeInner::Image { dim: ImageDimension::Cube, arrayed: false, class: FLOAT } => {
                 Some(ResourceKind::TextureCube)
             }
+            _ if global.space == (AddressSpace::Storage { access: naga::StorageAccess::LOAD }) => {
+                Some(ResourceKind::Storage { bytes: ty.size(self.module().to_ctx()) })
+            }
+            TypeInner::Image { dim: ImageDimension::D2, arrayed: true, class: FLOAT } => {
+                Some(ResourceKind::Texture2dArray)
+            }
+            TypeInner::Image { dim: ImageDimension::D2, arrayed: false, class: DEPTH } => {
+                Some(ResourceKind::TextureDepth2d)
+            }
+            TypeInner::Sampler { comparison: true } => Some(ResourceKind::ComparisonSampler),
             TypeInner::Sampler { comparison: false } => Some(ResourceKind::Sampler),
             _ => None,
         }

@@ -46,7 +46,9 @@ fn flipped_green(still: &mut Still, _: Dose) {
 
 fn swapped_faces(Still { resources, frame }: &mut Still, _: Dose) {
     for (id, texture) in (0..).map(TextureId).zip(&mut resources.textures) {
-        if let [first, second, ..] = layers(texture) {
+        if texture.dimension == Dimension::Cube
+            && let [first, second, ..] = layers(texture)
+        {
             std::mem::swap(first, second);
         }
         let mut faces = frame.passes.iter_mut().filter(|pass| {

@@ -25,6 +25,11 @@ impl ColorBox {
         Self { low: low.to_le_bytes(), high: high.to_le_bytes() }
     }
 
+    /// The bits of a least and a greatest depth, in the place of colours.
+    pub(super) fn from_depths([low, high]: [f32; 2]) -> Self {
+        Self { low: low.to_le_bytes(), high: high.to_le_bytes() }
+    }
+
     /// By how many levels `color` misses the box in its worst channel; 0 if it is inside.
     #[inline]
     pub fn distance(self, color: [u8; 4]) -> u8 {

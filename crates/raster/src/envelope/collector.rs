@@ -12,7 +12,7 @@ use super::interpolate::interpolate;
 use super::machine::Bounding;
 use super::precision::Precision;
 use super::{ColorBox, clear_color};
-use crate::context::{Context, PerPipeline};
+use crate::context::{Context, PerPipeline, Product};
 use crate::geometry::*;
 use crate::program::EndlessLoop;
 use proofmark_simd::*;
@@ -98,6 +98,8 @@ impl<'a, S: Simd> Collector<'a, S> {
         let (run, all_runs) = (&runs[first], first as u32..runs.len() as u32);
         let again = runs.get(first + 1).map_or(0, |run| run.colored | run.discarded);
         let (present, single) = (run.colored | again, run.colored & !run.discarded & !again);
+        // Only `merge` follows depths.
+        let single = if self.context.product == Product::Depth { 0 } else { single };
         let mut boxes =
             Boxes { low: run.color[0].simd_into(simd), high: run.color[1].simd_into(simd) };
         let blame = Ints::simd_from(simd, run.blame);

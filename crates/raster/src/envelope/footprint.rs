@@ -113,10 +113,10 @@ impl<'a, S: Simd> Footprint<'a, S> {
         let mut hulls = [Hull::new(simd, f32::MAX, f32::MIN); 4];
         if sampler.filter == Filter::Nearest {
             let at = [paths.choose(columns, placed, line), paths.choose(rows, placed, line)];
-            for plane in &texels.planes {
+            for (plane, reference) in texels.planes.iter().zip(self.lookup.reference) {
                 let texel = level.texel(plane, self.wrapped(&level, at));
                 for channel in bits(channels) {
-                    let [value] = texels.linear([texel], channel);
+                    let [value] = texels.to_filter([texel], channel, sampler.compare, reference);
                     hulls[channel].include(Hull { low: value, high: value });
                     self.mix_in(channel, lanes, hulls[channel]);
                 }
@@ -198,10 +198,11 @@ impl<'a, S: Simd> Footprint<'a, S> {
                 [max(ranges[axis][0] - cell[axis], 0.0), min(ranges[axis][1] - cell[axis], 1.0)];
             at_corner &= cell[axis].simd_lt(0.0) | cell[axis].simd_ge(level.sides[axis] - 1.0);
         }
-        for plane in &texels.planes {
+        for (plane, reference) in texels.planes.iter().zip(self.lookup.reference) {
             let [a, b, c, d] = level.cell(plane, self.wrapped(level, cell));
             for channel in bits(self.lookup.channels) {
-                let values = texels.linear([a, b, c, d], channel);
+                let values =
+                    texels.to_filter([a, b, c, d], channel, self.lookup.sampler.compare, reference);
                 let (corners, mut patch) = (Hull::of_four(values), Hull::of_patch(values, part));
                 if texels.cube {
                     // Where three faces of a cube meet, any mix of their texels is allowed.

@@ -127,6 +127,7 @@ impl<'a, S: Simd> Bounding<'a, S> {
             precision: self.precision,
             at: [u.span(), v.span()],
             layer: layer.center.get().to_bits(),
+            reference: [layer.span().high, layer.span().low],
             executing: is_true(self.get(mask).center.get()),
             channels,
             line,
@@ -146,7 +147,7 @@ impl<'a, S: Simd> Bounding<'a, S> {
     #[inline(never)]
     fn execute_rare(&mut self, simd: S, instruction: &Instruction) {
         let &Instruction { action, operands, results, line, .. } = instruction;
-        let [first, second, third, _] = operands.map(|register| self.get(register));
+        let [first, second, third, fourth] = operands.map(|register| self.get(register));
         let used = (0..4).filter(|&index| results[index] != UNUSED);
         match action {
             Action::Carry => {
@@ -172,6 +173,9 @@ impl<'a, S: Simd> Bounding<'a, S> {
                 let range = derivative::bound(first, vertical, defined, &self.jitter);
                 self.get(results[0]).set_between(range, &[first], line);
             }
+            Action::BufferBytes { buffer } => {
+                self.get(results[0]).set_exact(floats(simd, self.bindings.bytes(buffer)))
+            }
             Action::TextureSize { texture } => {
                 let sizes =
                     self.bindings.textures[texture as usize].0.dimensions(first.center.get());
@@ -180,7 +184,12 @@ impl<'a, S: Simd> Bounding<'a, S> {
                 }
             }
             Action::Fetch { texture } => {
-                let at = [first.center.get(), second.center.get(), third.center.get()];
+                let at = [
+                    first.center.get(),
+                    second.center.get(),
+                    third.center.get(),
+                    fourth.center.get(),
+                ];
                 let color = sampler::fetched(self.bindings.textures[texture as usize].0, at);
                 for channel in used {
                     self.get(results[channel]).set_between(color[channel], &[], line);

@@ -22,7 +22,7 @@ const MAX_STATES: usize = 64;
 #[derive(Clone, Copy, PartialEq)]
 pub struct State {
     pub color: ColorBox,
-    depth: [f32; 2],
+    pub depth: [f32; 2],
     /// The unfinished patches that have covered the sample.
     patches: u32,
     /// The draw that coloured it last, or [`NONE`].

@@ -33,7 +33,7 @@ use precision::Precision;
 use rayon::prelude::*;
 use scanner::Scanner;
 
-use crate::context::Context;
+use crate::context::{Context, Product};
 use crate::geometry::{Geometry, Tile};
 use crate::program::EndlessLoop;
 use proofmark_simd::{Simd, dispatch, floats};
@@ -52,7 +52,12 @@ fn compute_with<S: Simd>(
         Box::new(Bounding::new(simd, context, precision, &context.linked(draw).vertex))
     })?;
     if let Some(draw) = geometry.0.iter().find_map(|chunk| chunk.unplaced) {
-        let pixels = vec![Pixel { widest: ColorBox::ANY, draw, blame: 0 }; size.pixels()];
+        let widest = if context.product == Product::Depth {
+            ColorBox::from_depths([0.0, 1.0])
+        } else {
+            ColorBox::ANY
+        };
+        let pixels = vec![Pixel { widest, draw, blame: 0 }; size.pixels()];
         return Ok(Envelope { size, pixels, others: Vec::new(), clear });
     }
     // Zeroed memory is not touched until each thread fills in its tiles.
@@ -75,8 +80,11 @@ fn compute_with<S: Simd>(
     Ok(Envelope { size, pixels, others, clear })
 }
 
-/// What the pass's clear colour may be stored as.
+/// What the pass's clear colour, or its clear depth, may be stored as.
 fn clear_color(context: &Context) -> ColorBox {
+    if context.product == Product::Depth {
+        return ColorBox::from_depths([context.pass.clear_depth.unwrap_or_default(); 2]);
+    }
     dispatch!(context.instruction_set, simd => {
         let color = context.pass.clear_color.map(|value| [floats(simd, value); 2]);
         color::stored(simd, context.target.format, &color).lane(0)

@@ -27,6 +27,9 @@ pub struct Lookup<'a, S: Simd> {
     pub precision: Precision,
     pub at: [Span<S>; 2],
     pub layer: Uints<S>,
+    /// For a comparison, the value to hold against each plane of depths: the greatest against the
+    /// least depths, and the least against the greatest. These are the two extremes.
+    pub reference: [Floats<S>; 2],
     pub executing: Mask<S>,
     /// A bit for each channel that is wanted.
     pub channels: u32,
@@ -143,9 +146,9 @@ fn texel_error<S: Simd>(texels: &Texels, channel: usize, linear: Floats<S>) -> F
     fma(curve_slope_at_most, SRGB_LEVELS, plain)
 }
 
-/// The range of each channel that `textureLoad` gives at `[x, y, level]`.
+/// The range of each channel that `textureLoad` gives at `[x, y, level, layer]`.
 #[inline(always)]
-pub fn fetched<S: Simd>(texels: &Texels, at: [Floats<S>; 3]) -> [[Floats<S>; 2]; 4] {
+pub fn fetched<S: Simd>(texels: &Texels, at: [Floats<S>; 4]) -> [[Floats<S>; 2]; 4] {
     let (simd, planes) = (at[0].simd, &texels.planes);
     let (least, inside) = texels.fetch(simd, &planes[0], at);
     let greatest = if planes.len() > 1 { texels.fetch(simd, &planes[1], at).0 } else { least };

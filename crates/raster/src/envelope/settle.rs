@@ -8,7 +8,7 @@ use super::collector::Collector;
 use super::color::{self, Boxes};
 use super::fragments::NONE;
 use super::merge::{Merger, State, States};
-use crate::context::Context;
+use crate::context::{Context, Product};
 use crate::geometry::{BLOCKS, Tile, lanes_with_any};
 use proofmark_simd::*;
 
@@ -71,6 +71,12 @@ fn combine(context: &Context, samples: &[States]) -> (BoxList, State) {
         samples.iter().flatten().max_by_key(|state| (state.draw != NONE, state.color.width()));
     let boxes = |states: &States| distinct(states.iter().map(|state| state.color));
     let boxes = match samples {
+        [states] if context.product == Product::Depth => {
+            let widen = |[near, far]: [f32; 2], state: &State| {
+                [near.min(state.depth[0]), far.max(state.depth[1])]
+            };
+            BoxList::from_slice(&[ColorBox::from_depths(states.iter().fold([1.0, 0.0], widen))])
+        }
         [a, b, c, d] => {
             let choices = [a, b, c, d].map(boxes).map(|boxes| match boxes.len() {
                 ..=MAX_BOXES_TO_RESOLVE => boxes,

@@ -7,7 +7,7 @@ use super::interpolate::interpolate;
 use super::machine::Nominal;
 use super::{Order, VECTORS};
 use crate::blend::passing;
-use crate::context::{Context, PerPipeline};
+use crate::context::{Context, PerPipeline, Product};
 use crate::geometry::*;
 use crate::program::EndlessLoop;
 use proofmark_simd::*;
@@ -28,7 +28,7 @@ pub struct Canvas<'a, S: Simd> {
     pub layers: Vec<Layer<S>>,
     /// The samples of each block that may still be drawn.
     pub open: [Samples; BLOCKS],
-    pub clear_color: i32,
+    clear_color: i32,
     machines: PerPipeline<Nominal<'a, S>>,
     batch: Batch<'a, VECTORS>,
 }
@@ -64,6 +64,14 @@ impl<'a, S: Simd> Canvas<'a, S> {
         }
     }
 
+    /// What the image holds where nothing is drawn.
+    pub fn background(&self) -> [u8; 4] {
+        match self.context.product {
+            Product::Color => self.clear_color.to_le_bytes(),
+            Product::Depth => self.context.pass.clear_depth.unwrap_or_default().to_le_bytes(),
+        }
+    }
+
     /// Resolves the samples and copies the tile into the image.
     #[inline(always)]
     pub fn store(&mut self, rows: &mut [&mut [[u8; 4]]]) {
@@ -73,8 +81,10 @@ impl<'a, S: Simd> Canvas<'a, S> {
                 a.color.0[block] = color::resolve(self.context.target.format, samples).into();
             }
         }
+        let Layer { color, depth, .. } = &self.layers[0];
+        let plane = if self.context.product == Product::Depth { depth } else { color };
         for (y, row) in rows.iter_mut().enumerate() {
-            for (pixel, color) in row.iter_mut().zip(self.layers[0].color.row(y)) {
+            for (pixel, color) in row.iter_mut().zip(plane.row(y)) {
                 *pixel = color.to_le_bytes();
             }
         }

@@ -79,6 +79,9 @@ impl<'r, S: Simd> Running<'r, S> {
                 Action::Uniform { buffer, offset } => {
                     self.set_results(results, vector, &[self.bindings.uniform(buffer, offset, a)]);
                 }
+                Action::BufferBytes { buffer } => {
+                    self.set_results(results, vector, &[floats(simd, self.bindings.bytes(buffer))])
+                }
                 Action::Sample { texture } => {
                     let (texels, sampler) = self.bindings.textures[texture as usize];
                     let wanted = results.map(|register| register != UNUSED);
@@ -93,7 +96,7 @@ impl<'r, S: Simd> Running<'r, S> {
                     self.set_results(
                         results,
                         vector,
-                        &texels.fetch(simd, &texels.planes[0], [a, b, c]).0,
+                        &texels.fetch(simd, &texels.planes[0], [a, b, c, d]).0,
                     );
                 }
                 Action::TextureSize { texture } => {

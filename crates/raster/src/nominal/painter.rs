@@ -61,7 +61,7 @@ impl<'a, S: Simd> Painter<'a, S> {
         let (context, order) = (self.canvas.context, self.canvas.order);
         let mut triangles = geometry.within(&tile).peekable();
         if triangles.peek().is_none() {
-            let clear = self.canvas.clear_color.to_le_bytes();
+            let clear = self.canvas.background();
             rows.iter_mut().for_each(|row| row.fill(clear));
             return Ok(());
         }

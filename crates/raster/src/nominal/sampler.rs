@@ -32,7 +32,11 @@ pub fn sample<S: Simd>(
             let texel = level.texel(plane, at);
             for channel in 0..4 {
                 if wanted[channel] {
-                    color[channel] = mix(color[channel], texels.linear([texel], channel)[0], share);
+                    color[channel] = mix(
+                        color[channel],
+                        texels.to_filter([texel], channel, sampler.compare, layer)[0],
+                        share,
+                    );
                 }
             }
             continue;
@@ -42,7 +46,7 @@ pub fn sample<S: Simd>(
         let (right, down) = (x - x.floor(), y - y.floor());
         for channel in 0..4 {
             if wanted[channel] {
-                let [a, b, c, d] = texels.linear(cell, channel);
+                let [a, b, c, d] = texels.to_filter(cell, channel, sampler.compare, layer);
                 let (top, bottom) = (mix(a, b, right), mix(c, d, right));
                 color[channel] = mix(color[channel], mix(top, bottom, down), share);
             }

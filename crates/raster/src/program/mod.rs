@@ -30,7 +30,11 @@ pub enum Action {
     Op(Op),
     /// Copies into a register that is carried around a loop.
     Carry,
-    /// Reads four bytes of a uniform buffer, at `offset` plus operand 0.
+    /// The length of a buffer in bytes.
+    BufferBytes {
+        buffer: u8,
+    },
+    /// Reads four bytes of a uniform or storage buffer, at `offset` plus operand 0.
     Uniform {
         buffer: u8,
         offset: u32,
@@ -41,15 +45,16 @@ pub enum Action {
         vertical: bool,
         after_decision: bool,
     },
-    /// The width and height at level operand 0, and the number of levels.
+    /// The width and height at level operand 0, and the numbers of levels and of layers.
     TextureSize {
         texture: u8,
     },
-    /// RGBA at operands u, v, layer and mip level.
+    /// RGBA at operands u, v, layer and mip level. For a depth texture, the value to compare
+    /// takes the place of the layer.
     Sample {
         texture: u8,
     },
-    /// RGBA at the integer operands x, y and mip level.
+    /// RGBA at the integer operands x, y, mip level and layer.
     Fetch {
         texture: u8,
     },

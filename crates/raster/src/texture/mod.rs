@@ -9,7 +9,7 @@ mod store;
 
 use proofmark_scene::{AddressMode, Dimension, Format, Image, Size, Texture};
 pub use read::{Level, wrap_coordinate};
-pub use store::TextureStore;
+pub use store::{Depths, TextureStore};
 
 /// One texture under one pair of address modes.
 pub struct Texels {
@@ -52,7 +52,7 @@ impl Texels {
             cube,
             address: if cube { [AddressMode::ClampToEdge; 2] } else { address },
             fields: std::array::from_fn(|c| [c as u32 * format.bits()[0], format.largest()[c]]),
-            layers: texture.dimension.layers(),
+            layers: texture.layers(),
             layer_length,
             level_starts,
         };

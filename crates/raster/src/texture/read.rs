@@ -3,9 +3,10 @@
 use std::sync::LazyLock;
 
 use fearless_simd::u64x8;
-use proofmark_scene::AddressMode;
+use proofmark_scene::{AddressMode, Compare};
 
 use super::Texels;
+use crate::blend::passing;
 use proofmark_simd::math::{nearest, to_float};
 use proofmark_simd::*;
 
@@ -124,22 +125,45 @@ impl Texels {
         values
     }
 
-    /// What `textureLoad` reads at the integers `[x, y, level]`, and the lanes that are in bounds.
+    /// What a filter mixes: [`Texels::linear`], or with a comparison, the greatest level where
+    /// `reference` passes it against a depth, and 0 elsewhere.
+    #[inline(always)]
+    pub fn to_filter<S: Simd, const N: usize>(
+        &self,
+        texels: [Uints<S>; N],
+        channel: usize,
+        compare: Option<Compare>,
+        reference: Floats<S>,
+    ) -> [Floats<S>; N] {
+        let Some(compare) = compare else { return self.linear(texels, channel) };
+        let mut values = [reference; N];
+        for index in 0..N {
+            let passed = mask(reference.simd, passing(compare, reference, texels[index].bitcast()));
+            values[index] = pick(passed, self.largest(channel), 0.0);
+        }
+        values
+    }
+
+    /// What `textureLoad` reads at the integers `[x, y, level, layer]`, and the lanes that are in bounds.
     #[simd]
     pub fn fetch<S: Simd>(
         &self,
         simd: S,
         plane: &[u32],
-        at: [Floats<S>; 3],
+        at: [Floats<S>; 4],
     ) -> ([Floats<S>; 4], Mask<S>) {
-        let (x, y, level) = (at[0].to_bits(), at[1].to_bits(), at[2].to_bits());
+        let (x, y, level, layer) =
+            (at[0].to_bits(), at[1].to_bits(), at[2].to_bits(), at[3].to_bits());
         let [width, height] = self.sides(level);
-        let inside = level.simd_lt(self.levels) & x.simd_lt(width) & y.simd_lt(height);
+        let inside = level.simd_lt(self.levels)
+            & layer.simd_lt(self.layers)
+            & x.simd_lt(width)
+            & y.simd_lt(height);
         let at = [
             pick(inside, to_float(x.cast_signed()), 0.0),
             pick(inside, to_float(y.cast_signed()), 0.0),
         ];
-        let texels = self.level(Uints::splat(simd, 0), level).texel(plane, at);
+        let texels = self.level(layer, level).texel(plane, at);
         let mut color = [floats(simd, 0.0); 4];
         for channel in 0..4 {
             color[channel] =
@@ -148,11 +172,16 @@ impl Texels {
         (color, inside)
     }
 
-    /// What `textureDimensions` gives at the integer `level`, then the number of levels.
+    /// What `textureDimensions` gives at the integer `level`, then the numbers of levels and layers.
     #[inline(always)]
-    pub fn dimensions<S: Simd>(&self, level: Floats<S>) -> [Floats<S>; 3] {
+    pub fn dimensions<S: Simd>(&self, level: Floats<S>) -> [Floats<S>; 4] {
         let [width, height] = self.sides(level.to_bits());
-        [width.bitcast(), height.bitcast(), floats(level.simd, f32::from_bits(self.levels))]
+        [
+            width.bitcast(),
+            height.bitcast(),
+            floats(level.simd, f32::from_bits(self.levels)),
+            floats(level.simd, f32::from_bits(self.layers)),
+        ]
     }
 }
 

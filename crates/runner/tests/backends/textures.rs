@@ -102,7 +102,7 @@ fn draw_layers(scene: &mut Resources, texture: TextureId) -> Vec<Pass> {
         ..pipeline(scene, wgsl)
     };
     let draw = triangle(scene.add_pipeline(pipeline));
-    let passes = (0..scene[texture].dimension.layers()).map(|layer| Pass {
+    let passes = (0..scene[texture].layers()).map(|layer| Pass {
         clear_depth: Some(1.0),
         ..pass(Target::Texture { texture, layer }, vec![draw.clone().instanced(layer..layer + 1)])
     });

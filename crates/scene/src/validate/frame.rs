@@ -1,6 +1,6 @@
 //! Rules for uploads, passes and draws.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::{Deref, Range};
 
 use super::{Command, InvalidScene, ValidResources, commands, lookup};
@@ -28,7 +28,7 @@ impl ValidFrame {
             "{triangles} triangles is past the limit of {MAX_TRIANGLES}"
         );
         let mut checker =
-            Checker { resources, drawn: HashSet::new(), index_bounds: HashMap::new() };
+            Checker { resources, drawn: HashMap::new(), index_bounds: HashMap::new() };
         for (index, pass) in frame.passes.iter().enumerate() {
             checker.pass(pass).map_err(|e| e.within(format_args!("pass {index}")))?;
         }
@@ -73,8 +73,8 @@ fn check_uploads(resources: &Resources, uploads: &[Upload]) -> Result<(), Invali
 
 struct Checker<'a> {
     resources: &'a Resources,
-    /// The targets of the passes so far.
-    drawn: HashSet<Target>,
+    /// The targets of the passes so far, and whether each had depth.
+    drawn: HashMap<Target, bool>,
     /// The lowest and highest index of each range seen, since many draws repeat one.
     index_bounds: HashMap<(BufferId, Range<u32>), (u32, u32)>,
 }
@@ -86,8 +86,7 @@ impl Checker<'_> {
             Target::Texture { texture, layer } => {
                 let texture = lookup(&self.resources.textures, texture.index(), "texture")?;
                 ensure!(
-                    texture.contents == TextureContents::Rendered
-                        && layer < texture.dimension.layers(),
+                    texture.contents == TextureContents::Rendered && layer < texture.layers(),
                     "layer {layer} of `{}` is not a render target",
                     texture.label
                 );
@@ -99,7 +98,8 @@ impl Checker<'_> {
         for (index, draw) in pass.draws.iter().enumerate() {
             self.draw(pass, kind, draw).map_err(|e| e.within(format_args!("draw {index}")))?;
         }
-        ensure!(self.drawn.insert(pass.target), "an earlier pass has the same target");
+        let earlier = self.drawn.insert(pass.target, pass.clear_depth.is_some());
+        ensure!(earlier.is_none(), "an earlier pass has the same target");
         Ok(())
     }
 
@@ -178,10 +178,16 @@ impl Checker<'_> {
                     "the range at offset {offset} ends past `{}`",
                     resources[id].label
                 ),
-                (Binding::Texture(texture), BindingType::Texture(dimension)) => ensure!(
+                (Binding::Depth(texture), _) => ensure!(
+                    self.drawn.get(&Target::Texture { texture, layer: 0 }) == Some(&true),
+                    "it reads the depth of `{}`, which no earlier pass has drawn with depth",
+                    resources[texture].label
+                ),
+                (Binding::Texture(texture), _) => ensure!(
                     resources[texture].contents != TextureContents::Rendered
-                        || (0..dimension.layers())
-                            .all(|layer| self.drawn.contains(&Target::Texture { texture, layer })),
+                        || (0..resources[texture].layers()).all(|layer| self
+                            .drawn
+                            .contains_key(&Target::Texture { texture, layer })),
                     "it reads `{}` before earlier passes have drawn all of it",
                     resources[texture].label
                 ),

@@ -1,7 +1,6 @@
 //! Rules that tie a pipeline to its shader.
 
 use std::collections::HashSet;
-use std::mem::discriminant;
 
 use proofmark_shader::{Interface, Number, ResourceKind, Shader, Stage};
 
@@ -87,7 +86,7 @@ fn check_bindings(
     let layouts = pipeline.layouts.iter().map(layout).collect::<Result<Vec<_>, _>>()?;
     let entries = || layouts.iter().flat_map(|layout| &layout.entries);
     for entry in entries() {
-        let alike = entries().filter(|other| discriminant(*other) == discriminant(entry)).count();
+        let alike = entries().filter(|other| other.kind() == entry.kind()).count();
         ensure!(
             alike <= MAX_BINDINGS_OF_A_KIND,
             "it has over {MAX_BINDINGS_OF_A_KIND} bindings of a kind"
@@ -103,7 +102,27 @@ fn check_bindings(
             ) => bytes >= needed,
             (ResourceKind::Texture2d, Some(BindingType::Texture(Dimension::D2)))
             | (ResourceKind::TextureCube, Some(BindingType::Texture(Dimension::Cube)))
+            | (ResourceKind::Texture2dArray, Some(BindingType::Texture(Dimension::D2Array)))
+            | (ResourceKind::TextureDepth2d, Some(BindingType::Depth))
+            | (ResourceKind::ComparisonSampler, Some(BindingType::ComparisonSampler))
             | (ResourceKind::Sampler, Some(BindingType::Sampler)) => true,
+            (ResourceKind::Storage { bytes }, Some(BindingType::Storage)) => {
+                // Any group of this layout may be bound, so each must be long enough.
+                let layout = pipeline.layouts[resource.slot.group as usize];
+                for group in resources.bind_groups.iter().filter(|group| group.layout == layout) {
+                    let Binding::Storage(id) = group.entries[resource.slot.binding as usize] else {
+                        continue;
+                    };
+                    let (buffer, name) = (&resources[id], &resource.name);
+                    ensure!(
+                        buffer.bytes() >= bytes as usize,
+                        "`{name}` needs {bytes} bytes, but `{}` holds {}",
+                        buffer.label,
+                        buffer.bytes()
+                    );
+                }
+                true
+            }
             _ => false,
         };
         ensure!(

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use proofmark_shader::Shader;
 
 use super::{InvalidScene, lookup, pipeline};
-use crate::limits::{MAX_BUFFER_BYTES, MAX_SIDE, MAX_UNIFORM_BYTES};
+use crate::limits::*;
 use crate::*;
 
 /// [`Resources`] that keep every rule, with their shaders parsed.
@@ -32,6 +32,13 @@ impl ValidResources {
         for texture in &resources.textures {
             check_texture(texture)
                 .map_err(|e| e.within(format_args!("texture `{}`", texture.label)))?;
+        }
+        for compare in resources.samplers.iter().filter_map(|sampler| sampler.compare) {
+            use Compare::*;
+            ensure!(
+                matches!(compare, Less | LessEqual | Greater | GreaterEqual),
+                "a sampler cannot compare by {compare:?}"
+            );
         }
         for (index, layout) in resources.layouts.iter().enumerate() {
             check_layout(layout).map_err(|e| e.within(format_args!("layout {index}")))?;
@@ -89,7 +96,9 @@ pub(super) fn check_target(format: Format) -> Result<(), InvalidScene> {
 fn check_buffer(buffer: &Buffer) -> Result<(), InvalidScene> {
     let bytes = buffer.bytes();
     ensure!(bytes > 0 && bytes.is_multiple_of(4), "{bytes} bytes is not a positive multiple of 4");
-    ensure!(bytes <= MAX_BUFFER_BYTES, "{bytes} bytes is past the limit of {MAX_BUFFER_BYTES}");
+    let limit =
+        if buffer.usage == BufferUsage::Storage { MAX_STORAGE_BYTES } else { MAX_BUFFER_BYTES };
+    ensure!(bytes <= limit, "{bytes} bytes is past the limit of {limit}");
     let per_frame = matches!(buffer.contents, BufferContents::PerFrame { .. });
     ensure!(!(per_frame && matches!(buffer.usage, BufferUsage::Index(_))), "indices must be fixed");
     Ok(())
@@ -99,13 +108,18 @@ fn check_texture(texture: &Texture) -> Result<(), InvalidScene> {
     let size = texture.size;
     check_size(size)?;
     ensure!(
-        texture.dimension == Dimension::D2 || size.width == size.height,
+        texture.dimension != Dimension::Cube || size.width == size.height,
         "a cube must be square"
     );
     let TextureContents::Fixed(layers) = &texture.contents else {
+        ensure!(texture.dimension != Dimension::D2Array, "an array cannot be drawn into");
         return check_target(texture.format);
     };
-    let (wanted, levels) = (texture.dimension.layers() as usize, texture.levels());
+    let (wanted, levels) = (texture.layers() as usize, texture.levels());
+    ensure!(
+        (1..=MAX_LAYERS).contains(&texture.layers()) && wanted * size.pixels() <= MAX_TEXELS,
+        "it must have 1 to {MAX_LAYERS} layers, of at most {MAX_TEXELS} texels in all"
+    );
     ensure!(layers.len() == wanted, "it has {} layers, not {wanted}", layers.len());
     ensure!((1..=size.mip_levels()).contains(&levels), "{size} cannot have {levels} mip levels");
     for layer in layers {
@@ -147,8 +161,16 @@ fn check_group(resources: &Resources, group: &BindGroup) -> Result<(), InvalidSc
             (Binding::Texture(id), BindingType::Texture(dimension)) => {
                 lookup(&resources.textures, id.index(), "texture")?.dimension == dimension
             }
-            (Binding::Sampler(id), BindingType::Sampler) => {
-                lookup(&resources.samplers, id.index(), "sampler").map(|_| true)?
+            (Binding::Storage(id), BindingType::Storage) => {
+                lookup(&resources.buffers, id.index(), "buffer")?.usage == BufferUsage::Storage
+            }
+            (Binding::Depth(id), BindingType::Depth) => {
+                let texture = lookup(&resources.textures, id.index(), "texture")?;
+                texture.dimension == Dimension::D2 && texture.contents == TextureContents::Rendered
+            }
+            (Binding::Sampler(id), BindingType::Sampler | BindingType::ComparisonSampler) => {
+                let sampler = lookup(&resources.samplers, id.index(), "sampler")?;
+                sampler.compare.is_some() == (wanted == BindingType::ComparisonSampler)
             }
             _ => false,
         };

@@ -8,7 +8,7 @@ use super::{normal_texel, smoothstep, texel};
 
 /// The side of both maps: a little under one texel per pixel on the torus at 1280x720.
 const SIDE: u32 = 384;
-const BRICK: Size = Size::new(96, 48);
+const BRICK: Size = Size::new(96, 64);
 /// How far a brick stands out of the mortar, in texels.
 const RELIEF: f32 = 2.6;
 

@@ -18,7 +18,8 @@ pub const PROBES: &[Probe] = &[
     ("side-clipping", side_clipping),
     ("near-clipping", |sketch| sloping_past(sketch, -0.6)),
     ("far-clipping", |sketch| sloping_past(sketch, 1.6)),
-    ("behind-the-eye", behind_the_eye),
+    ("behind-the-eye", |sketch| floor_from(sketch, -2.0)),
+    ("level-with-the-eye", |sketch| floor_from(sketch, 0.0)),
     ("beside-the-eye", beside_the_eye),
     ("cull-back", |sketch| culling(sketch, Face::Back, FrontFace::Ccw)),
     ("cull-front", |sketch| culling(sketch, Face::Front, FrontFace::Ccw)),
@@ -145,13 +146,13 @@ fn sloping_past(sketch: &mut Sketch, depth: f32) {
     sketch.paint("the slope", &corners);
 }
 
-/// A floor that runs under the eye, so that one corner has a negative w.
-fn behind_the_eye(sketch: &mut Sketch) {
+/// A floor that runs under the eye, so that one corner has a `w` that is not positive.
+fn floor_from(sketch: &mut Sketch, w: f32) {
     let corner = |x: f32, distance: f32, index| Vertex {
         position: [x, -0.6, (distance - 0.5) * 1.05, distance],
         value: color(index),
     };
-    sketch.paint("the floor", &[corner(-3.0, 5.0, 0), corner(0.3, -2.0, 1), corner(3.5, 6.0, 2)]);
+    sketch.paint("the floor", &[corner(-3.0, 5.0, 0), corner(0.3, w, 1), corner(3.5, 6.0, 2)]);
 }
 
 /// Which way a triangle faces is still defined when two corners' w is all but zero.

@@ -15,6 +15,7 @@ pub const PROBES: &[Probe] = &[
     ("first-instance", first_instance),
     ("vertex-formats", vertex_formats),
     ("uniform-offsets", uniform_offsets),
+    ("storage-buffers", storage_buffers),
 ];
 
 const SHOW_VALUE: &str = "
@@ -153,5 +154,29 @@ fn uniform_offsets(sketch: &mut Sketch) {
         let draw = sketch.draw(&format!("square {index}"), &pipeline, &square);
         draw.bind_groups[..2]
             .copy_from_slice(&[Some(colors.slot(index % 4)), Some(shades.slot(index / 4))]);
+    }
+}
+
+/// Two buffers, one of which ends in an array of no fixed length whose elements are padded.
+fn storage_buffers(sketch: &mut Sketch) {
+    let list: Vec<_> = [[0.75, 0.0, 0.0, 0.0]].into_iter().chain((0..7).map(color)).collect();
+    let list = Buffer::fixed("list", BufferUsage::Storage, &list);
+    let order = Buffer::fixed("order", BufferUsage::Storage, &[4u32, 0, 6, 2, 5]);
+    let entries = [list, order].map(|buffer| {
+        (BindingType::Storage, Binding::Storage(sketch.resources.add_buffer(buffer)))
+    });
+    let map = sketch.bind_entries(
+        entries,
+        "struct List { alpha: f32, colors: array<vec3f> }
+         @group(0) @binding(0) var<storage> list: List;
+         @group(0) @binding(1) var<storage> order: array<u32>;\n",
+    );
+    let reads = [
+        "vec4f(list.colors[order[u32(in.position.x) / 3u % arrayLength(&order)]], list.alpha)",
+        "vec4f(list.colors[6], 1.0)",
+        "vec4f(f32(arrayLength(&list.colors)), f32(arrayLength(&order)), 0.0, 10.0) / 10.0",
+    ];
+    for (index, read) in reads.into_iter().enumerate() {
+        sketch.sample(read, &map, read, &solid(cell(index, 3), [0.0; 4]));
     }
 }

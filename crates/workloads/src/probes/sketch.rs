@@ -137,6 +137,7 @@ impl Sketch {
         let (layout, group) = parts::bind_maps(&mut self.resources, sampler, &[texture]);
         let kind = match self.resources[texture].dimension {
             Dimension::D2 => "texture_2d",
+            Dimension::D2Array => "texture_2d_array",
             Dimension::Cube => "texture_cube",
         };
         let declarations = format!(
@@ -144,6 +145,18 @@ impl Sketch {
              @group(0) @binding(1) var map: {kind}<f32>;\n"
         );
         Map { layout, group, declarations }
+    }
+
+    /// Binds `entries` as group 0, for a shader that has `declarations`.
+    pub fn bind_entries<const N: usize>(
+        &mut self,
+        entries: [(BindingType, Binding); N],
+        declarations: &str,
+    ) -> Map {
+        let (types, entries) = entries.into_iter().unzip();
+        let layout = self.resources.add_layout(BindGroupLayout { entries: types });
+        let group = self.resources.add_bind_group(BindGroup { layout, entries });
+        Map { layout, group, declarations: declarations.into() }
     }
 
     /// Draws in a colour that is an expression of `in`, `map` and `map_sampler`.

@@ -13,6 +13,8 @@ pub const PROBES: &[Probe] = &[
     ("render-with-culling", |sketch| through(sketch, Format::Rgba8Unorm, culled)),
     ("render-to-cube", render_to_cube),
     ("render-chain", chain),
+    ("shadow-nearest", |sketch| shadow(sketch, Filter::Nearest, Compare::Less)),
+    ("shadow-linear", |sketch| shadow(sketch, Filter::Linear, Compare::GreaterEqual)),
 ];
 
 /// A picture with no symmetry.
@@ -54,6 +56,31 @@ fn chain(sketch: &mut Sketch) {
         });
     }
     sketch.sample("the last copy", &map, SAMPLE, &sheet(0.0));
+}
+
+/// A ramp of depths is compared with the depth buffer that another pass has left.
+fn shadow(sketch: &mut Sketch, filter: Filter, compare: Compare) {
+    let (size, format) = (Size::new(32, 16), Format::Rgba8Unorm);
+    let texture = parts::target(&mut sketch.resources, "caster", size, Dimension::D2, format);
+    sketch.render(texture, 0, culled);
+    let sampler =
+        sketch.resources.add_sampler(Sampler { filter, compare: Some(compare), ..NEAREST });
+    let map = sketch.bind_entries(
+        [
+            (BindingType::ComparisonSampler, Binding::Sampler(sampler)),
+            (BindingType::Depth, Binding::Depth(texture)),
+        ],
+        "@group(0) @binding(0) var test: sampler_comparison;
+         @group(0) @binding(1) var depths: texture_depth_2d;\n",
+    );
+    let passed =
+        "vec4f(textureSampleCompare(depths, test, in.value.xy, in.value.z), 0.4, 0.2, 1.0)";
+    sketch.sample(
+        "the ramp",
+        &map,
+        passed,
+        &gradient(WHOLE, |u, v| [u, v, 0.1 + 0.2 * u + 0.45 * v, 0.0]),
+    );
 }
 
 fn render_to_cube(sketch: &mut Sketch) {

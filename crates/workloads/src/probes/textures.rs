@@ -26,6 +26,7 @@ pub const PROBES: &[Probe] = &[
     ("vertex-texture", vertex_texture),
     ("srgb-texture", srgb_texture),
     ("ten-bit-texture", ten_bit_texture),
+    ("array-layers", array_layers),
     ("cube-faces", |sketch| cube(sketch, NEAREST)),
     ("cube-seams", |sketch| cube(sketch, Sampler::default())),
 ];
@@ -35,6 +36,7 @@ pub const NEAREST: Sampler = Sampler {
     address_v: AddressMode::ClampToEdge,
     filter: Filter::Nearest,
     mip_filter: Filter::Nearest,
+    compare: None,
 };
 pub const SAMPLE: &str = "textureSample(map, map_sampler, in.value.xy)";
 
@@ -198,6 +200,29 @@ fn ten_bit_texture(sketch: &mut Sketch) {
         "({SAMPLE} * vec4f(1023, 1023, 1023, 3) - vec4f(0, 500, 1008, 0)) / vec4f(32, 32, 32, 3)"
     );
     sketch.sample("the steps", &map, &stretch, &sheet(0.0));
+}
+
+/// Six square layers are still no cube, and a layer past either end is the nearest that exists.
+fn array_layers(sketch: &mut Sketch) {
+    let size = Size::new(4, 4);
+    let levels =
+        |layer| (0..2).map(|level| pattern(size.mip(level), layer + level as usize)).collect();
+    let contents = TextureContents::Fixed((0..6).map(levels).collect());
+    let (label, dimension, format) = ("layers".into(), Dimension::D2Array, Format::Rgba8Unorm);
+    let texture =
+        sketch.resources.add_texture(Texture { label, size, dimension, format, contents });
+    let map = sketch.bind(texture, NEAREST);
+    let samples = [-3, 0, 2, 5, 9].map(|layer| {
+        format!("textureSample(map, map_sampler, in.value.xy, {layer} + i32(in.value.z + 0.5))")
+    });
+    let others = [
+        "textureSampleLevel(map, map_sampler, in.value.xy, 3u, 1.0)",
+        "textureLoad(map, vec2u(in.position.xy) % 2u, u32(in.position.x) / 3u % 6u, 1)",
+        "vec4f(f32(textureNumLayers(map)) / 10.0)",
+    ];
+    for (index, read) in samples.iter().map(String::as_str).chain(others).enumerate() {
+        sketch.sample(read, &map, read, &gradient(cell(index, 8), |u, v| [u, v, 0.0, 0.0]));
+    }
 }
 
 /// Looks at each face of `map` in turn, and a little past its edges.

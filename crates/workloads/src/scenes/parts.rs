@@ -110,6 +110,7 @@ pub fn bind_maps(
 
 /// Trilinear, and repeating both ways.
 pub const REPEATING: Sampler = Sampler {
+    compare: None,
     address_u: AddressMode::Repeat,
     address_v: AddressMode::Repeat,
     filter: Filter::Linear,

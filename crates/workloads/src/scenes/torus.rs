@@ -18,7 +18,7 @@ pub fn kind() -> SceneKind {
     let mut parameters = vec![
         Parameter::integer(
             "segments",
-            96,
+            64,
             8..=4096,
             "Steps around the ring; the torus has about the square of this in triangles",
         ),

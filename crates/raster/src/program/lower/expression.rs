@@ -76,12 +76,14 @@ impl<'a> Lowerer<'a> {
         match (global.space, global.binding, self.privates.get(&handle)) {
             (_, _, Some(cells)) => Ok(cells.clone()),
             (AddressSpace::Handle, Some(binding), _) => Ok(Value::Resource(binding.into())),
-            (AddressSpace::Uniform, Some(binding), _) => Ok(Value::Uniform {
-                buffer: intern(&mut self.b.program.uniforms, binding.into()),
-                offset: 0,
-                dynamic: ZERO,
-                ty: self.module.types[global.ty].inner.clone(),
-            }),
+            (AddressSpace::Uniform | AddressSpace::Storage { .. }, Some(binding), _) => {
+                Ok(Value::Uniform {
+                    buffer: intern(&mut self.b.program.uniforms, binding.into()),
+                    offset: 0,
+                    dynamic: ZERO,
+                    ty: self.module.types[global.ty].inner.clone(),
+                })
+            }
             (other, ..) => self.refuse_variant(&other),
         }
     }
@@ -117,6 +119,10 @@ impl<'a> Lowerer<'a> {
             Expression::Load { pointer } => {
                 let pointer = self.value(call, pointer)?;
                 self.load(&pointer)?
+            }
+            Expression::ArrayLength(array) => {
+                let array = self.value(call, array)?;
+                Tree::Leaf(self.length(&array)?)
             }
             Expression::Swizzle { size, vector, pattern } => {
                 let components = self.data(call, vector)?.leaves();

@@ -1,4 +1,4 @@
-//! Variables, uniform buffers and indexing.
+//! Variables, buffers and indexing.
 
 use naga::{ArraySize, Handle, Type, TypeInner};
 
@@ -113,9 +113,9 @@ impl Lowerer<'_> {
     }
 
     /// `index`, brought within `count`. WGSL does not say which element an index past it reads.
-    fn in_bounds(&mut self, index: Reg, count: u32) -> Reg {
-        let inside = self.b.with_bits(Op::UintLess, index, count);
-        let last = self.b.bits(count - 1);
+    fn in_bounds(&mut self, index: Reg, count: Reg) -> Reg {
+        let (inside, last) =
+            (self.b.op(Op::UintLess, [index, count]), self.b.with_bits(Op::IntSub, count, 1));
         let clamped = self.b.select(inside, index, last);
         self.b.op(Op::Require, [clamped, inside])
     }
@@ -125,7 +125,8 @@ impl Lowerer<'_> {
         let mut picked = Vec::new();
         for (outer, tree) in choices {
             let members = tree.members();
-            let index = self.in_bounds(index, members.len() as u32);
+            let count = self.b.bits(members.len() as u32);
+            let index = self.in_bounds(index, count);
             if let Some(position) = self.b.constant(index) {
                 picked.push((*outer, members[position as usize].clone()));
                 continue;
@@ -138,6 +139,19 @@ impl Lowerer<'_> {
         picked
     }
 
+    /// The number of members behind a pointer into a buffer.
+    pub(super) fn length(&mut self, pointer: &Value) -> Result<Reg> {
+        let Value::Uniform { buffer, offset, ty, .. } = pointer else {
+            return self.refuse("this kind of pointer");
+        };
+        let &TypeInner::Array { size: ArraySize::Dynamic, stride, .. } = ty else {
+            return Ok(self.b.bits(self.member_count(ty)?.unwrap_or(1)));
+        };
+        let [bytes] = self.b.emit(Action::BufferBytes { buffer: *buffer }, []);
+        let rest = self.b.with_bits(Op::IntSub, bytes, *offset);
+        Ok(self.b.with_bits(Op::UintDiv, rest, stride))
+    }
+
     /// `base[index]`, of a value or through a pointer.
     pub(super) fn access(&mut self, base: Value, index: Reg) -> Result<Value> {
         Ok(match base {
@@ -146,13 +160,14 @@ impl Lowerer<'_> {
                 Value::Data(self.choose(choices))
             }
             Value::Cells(choices) => Value::Cells(self.pick(&choices, index)),
-            Value::Uniform { buffer, offset, dynamic, ty } => {
-                let index = self.in_bounds(index, self.member_count(&ty)?.unwrap_or(1));
+            Value::Uniform { buffer, offset, dynamic, ref ty } => {
+                let count = self.length(&base)?;
+                let index = self.in_bounds(index, count);
                 if let Some(position) = self.b.constant(index) {
-                    let (ty, at) = self.member(&ty, position)?;
+                    let (ty, at) = self.member(ty, position)?;
                     return Ok(Value::Uniform { buffer, offset: offset + at, dynamic, ty });
                 }
-                let (ty, stride) = self.member(&ty, 1)?;
+                let (ty, stride) = self.member(ty, 1)?;
                 let step = self.b.with_bits(Op::IntMul, index, stride);
                 Value::Uniform {
                     buffer,

@@ -43,7 +43,7 @@ enum Value {
     Data(Tree),
     /// A pointer into a variable: the cells that it may point to, each with its condition.
     Cells(Vec<(Reg, Tree)>),
-    /// A pointer into a uniform buffer, at `offset` plus the value `dynamic`.
+    /// A pointer into a uniform or storage buffer, at `offset` plus the value `dynamic`.
     Uniform {
         buffer: u8,
         offset: u32,

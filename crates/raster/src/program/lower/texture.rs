@@ -2,7 +2,8 @@
 //! arithmetic here, so the envelope bounds it like any other.
 
 use naga::{
-    DerivativeAxis, Expression, Handle, ImageDimension, ImageQuery, SampleLevel, TypeInner,
+    DerivativeAxis, Expression, Handle, ImageClass, ImageDimension, ImageQuery, SampleLevel,
+    TypeInner,
 };
 use proofmark_shader::Slot;
 
@@ -86,22 +87,46 @@ impl<'a> Lowerer<'a> {
             Expression::ImageSample { clamp_to_edge: true, .. } => {
                 self.refuse("`textureSampleBaseClampToEdge`")
             }
-            Expression::ImageSample { image, sampler, coordinate, level, .. } => {
+            Expression::ImageSample { image, depth_ref: None, .. }
+            | Expression::ImageLoad { image, .. }
+                if matches!(
+                    call.type_of(self.module, image),
+                    TypeInner::Image { class: ImageClass::Depth { .. }, .. }
+                ) =>
+            {
+                self.refuse("a read of a depth texture that is not a comparison")
+            }
+            Expression::ImageSample {
+                image,
+                sampler,
+                coordinate,
+                array_index,
+                depth_ref,
+                level,
+                ..
+            } => {
                 let pair = (self.slot(call, image)?, Some(self.slot(call, sampler)?));
                 let texture = intern(&mut self.b.program.textures, pair);
+                let at = self.data(call, coordinate)?;
+                if let Some(reference) = depth_ref {
+                    // A depth texture has one level, so its gradients do not matter.
+                    let (at, reference) = (at.leaves(), self.data(call, reference)?.scalar());
+                    let [passed] =
+                        self.b.emit(Action::Sample { texture }, [at[0], at[1], reference, ZERO]);
+                    return Ok(Tree::Leaf(passed));
+                }
                 let ty = call.type_of(self.module, image);
                 let cube = matches!(ty, TypeInner::Image { dim: ImageDimension::Cube, .. });
-                let coordinate = self.data(call, coordinate)?;
-                self.sample(call, texture, cube, &coordinate, level)
+                let layer = if cube { None } else { Some(self.layer(call, array_index)?) };
+                self.sample(call, texture, layer, &at, level)
             }
-            Expression::ImageLoad { image, coordinate, level, .. } => {
+            Expression::ImageLoad { image, coordinate, array_index, level, .. } => {
                 let pair = (self.slot(call, image)?, None);
                 let texture = intern(&mut self.b.program.textures, pair);
                 let (at, level) =
                     (self.data(call, coordinate)?.leaves(), self.integer_or_zero(call, level)?);
-                Ok(Tree::vector(
-                    self.b.emit::<3, 4>(Action::Fetch { texture }, [at[0], at[1], level]),
-                ))
+                let operands = [at[0], at[1], level, self.integer_or_zero(call, array_index)?];
+                Ok(Tree::vector(self.b.emit::<4, 4>(Action::Fetch { texture }, operands)))
             }
             Expression::ImageQuery { image, query } => {
                 let pair = (self.slot(call, image)?, None);
@@ -110,10 +135,11 @@ impl<'a> Lowerer<'a> {
                 match query {
                     ImageQuery::Size { level } => {
                         let level = self.integer_or_zero(call, level)?;
-                        let [width, height, _] = self.b.emit(action, [level]);
+                        let [width, height, _, _] = self.b.emit(action, [level]);
                         Ok(Tree::vector([width, height]))
                     }
-                    ImageQuery::NumLevels => Ok(Tree::Leaf(self.b.emit::<1, 3>(action, [ZERO])[2])),
+                    ImageQuery::NumLevels => Ok(Tree::Leaf(self.b.emit::<1, 4>(action, [ZERO])[2])),
+                    ImageQuery::NumLayers => Ok(Tree::Leaf(self.b.emit::<1, 4>(action, [ZERO])[3])),
                     other => self.refuse_variant(&other),
                 }
             }
@@ -121,11 +147,24 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    /// The layer that an index picks, but for the clamp to the last, which the texture applies.
+    fn layer(&mut self, call: &mut Call<'a>, index: Option<Handle<Expression>>) -> Result<Reg> {
+        let layer = self.integer_or_zero(call, index)?;
+        let kind = index.and_then(|index| call.type_of(self.module, index).scalar_kind());
+        let negative = if kind == Some(naga::ScalarKind::Sint) {
+            self.b.op(Op::SintLess, [layer, ZERO])
+        } else {
+            ZERO
+        };
+        Ok(self.b.select(negative, ZERO, layer))
+    }
+
+    /// `layer` is `None` for a cube.
     fn sample(
         &mut self,
         call: &mut Call<'a>,
         texture: u8,
-        cube: bool,
+        layer: Option<Reg>,
         at: &Tree,
         level: SampleLevel,
     ) -> Result<Tree> {
@@ -146,7 +185,7 @@ impl<'a> Lowerer<'a> {
         let b = &mut self.b;
         let (at, mut gradients) =
             (at.leaves(), gradients.map(|pair| pair.map(|tree| tree.leaves())));
-        let (mut uv, mut layer) = ([at[0], at[1]], ZERO);
+        let (cube, mut uv, mut layer) = (layer.is_none(), [at[0], at[1]], layer.unwrap_or(ZERO));
         if cube {
             let face = Face::of(b, &at);
             let [s, t, major] = face.local(b, &at);
@@ -162,7 +201,7 @@ impl<'a> Lowerer<'a> {
             (uv, layer) = (on_face.map(|x| b.affine(x, 0.5, 0.5)), face.layer(b));
         }
         if let Some([x, y]) = gradients {
-            let size = b.emit::<1, 3>(Action::TextureSize { texture }, [ZERO]);
+            let size = b.emit::<1, 4>(Action::TextureSize { texture }, [ZERO]);
             let in_texels = [(x[0], 0), (x[1], 1), (y[0], 0), (y[1], 1)].map(|(change, axis)| {
                 let side = b.op(Op::FromUint, [size[axis]]);
                 b.op(Op::Mul, [change, side])

@@ -9,7 +9,7 @@ use proofmark_scene::*;
 use proofmark_shader::{MAX_SOURCE_BYTES, Shader};
 use toml::Spanned;
 
-use super::{Source, format};
+use super::{Source, format, values};
 use crate::assets::shapes::Mesh;
 use crate::files::read::{self, Images};
 use crate::obj::Vertex;
@@ -31,6 +31,7 @@ pub struct Assets {
     pub meshes: BTreeMap<String, Geometry>,
     pub textures: BTreeMap<String, TextureId>,
     pub samplers: BTreeMap<String, SamplerId>,
+    pub buffers: BTreeMap<String, BufferId>,
     pub shaders: BTreeMap<String, (ShaderId, Shader)>,
     pub notes: Vec<String>,
 }
@@ -73,11 +74,28 @@ impl Assets {
             assets.textures.insert(name.clone(), resources.add_texture(texture));
         }
         for (name, sampler) in &file.samplers {
-            let format::Sampler { filter, mip_filter, address_u, address_v } = *sampler.get_ref();
+            let format::Sampler { filter, mip_filter, address_u, address_v, compare } =
+                *sampler.get_ref();
             let [filter, mip_filter] = [filter, mip_filter].map(Filter::from);
             let [address_u, address_v] = [address_u, address_v].map(AddressMode::from);
-            let sampler = Sampler { address_u, address_v, filter, mip_filter };
+            let sampler = Sampler {
+                address_u,
+                address_v,
+                filter,
+                mip_filter,
+                compare: compare.map(Compare::from),
+            };
             assets.samplers.insert(name.clone(), resources.add_sampler(sampler));
+        }
+        for (name, described) in &file.buffers {
+            let words = words(described.get_ref()).ok_or_else(|| {
+                source.error(
+                    described.span(),
+                    "`values` must be numbers that the buffer's `type` can hold",
+                )
+            })?;
+            let buffer = Buffer::fixed(name, BufferUsage::Storage, &words);
+            assets.buffers.insert(name.clone(), resources.add_buffer(buffer));
         }
         for draw in file.passes.iter().flat_map(|pass| &pass.get_ref().draws) {
             let named = &draw.get_ref().shader;
@@ -116,6 +134,17 @@ impl Assets {
         }
         Ok(Mesh { vertices: model.vertices, indices: model.indices })
     }
+}
+
+fn words(buffer: &format::Buffer) -> Option<Vec<u32>> {
+    let word = |value: f64| match buffer.number {
+        format::Number::F32 => {
+            Some(value as f32).filter(|value| value.is_finite()).map(f32::to_bits)
+        }
+        format::Number::I32 => (f64::from(value as i32) == value).then_some(value as i32 as u32),
+        format::Number::U32 => (f64::from(value as u32) == value).then_some(value as u32),
+    };
+    values::flatten(&buffer.values)?.into_iter().map(word).collect()
 }
 
 fn locate(source: &Source, named: &Spanned<String>) -> PathBuf {
@@ -163,7 +192,12 @@ fn texture(
     let refuse = |text: String| source.error(described.span(), text);
     let format::Texture { dimension, format, file, files, mips, size } = described.get_ref();
     let (dimension, format) = (Dimension::from(*dimension), Format::from(*format));
-    let (files, layers) = (Vec::from_iter(file.iter().chain(files)), dimension.layers() as usize);
+    let files = Vec::from_iter(file.iter().chain(files));
+    let layers = match dimension {
+        Dimension::D2 => 1,
+        Dimension::D2Array => files.len(),
+        Dimension::Cube => 6,
+    };
     let (size, contents) = if files.is_empty() {
         let size = size.map_or(output, |[width, height]| Size::new(width, height));
         if !size.is_within_limits() || *mips == Some(true) {

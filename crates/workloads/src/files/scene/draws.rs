@@ -265,11 +265,23 @@ impl Builder<'_> {
                 self.blocks.push(FilledBlock { buffer, bytes: block.bytes as usize, members });
                 (block.binding_type(), Binding::Uniform(buffer))
             }
-            ResourceKind::Sampler => (
-                BindingType::Sampler,
-                Binding::Sampler(*self.source.find("sampler", &self.assets.samplers, name)?),
-            ),
-            ResourceKind::Texture2d | ResourceKind::TextureCube => {
+            ResourceKind::Storage { .. } => {
+                let buffer = *self.source.find("buffer", &self.assets.buffers, name)?;
+                (BindingType::Storage, Binding::Storage(buffer))
+            }
+            ResourceKind::Sampler | ResourceKind::ComparisonSampler => {
+                let sampler = *self.source.find("sampler", &self.assets.samplers, name)?;
+                let compares = self.resources[sampler].compare.is_some();
+                (
+                    if compares { BindingType::ComparisonSampler } else { BindingType::Sampler },
+                    Binding::Sampler(sampler),
+                )
+            }
+            ResourceKind::TextureDepth2d => {
+                let texture = *self.source.find("texture", &self.assets.textures, name)?;
+                (BindingType::Depth, Binding::Depth(texture))
+            }
+            ResourceKind::Texture2d | ResourceKind::Texture2dArray | ResourceKind::TextureCube => {
                 let texture = *self.source.find("texture", &self.assets.textures, name)?;
                 (BindingType::Texture(self.resources[texture].dimension), Binding::Texture(texture))
             }

@@ -27,6 +27,7 @@ pub struct File {
     pub meshes: Named<Mesh>,
     pub textures: Named<Texture>,
     pub samplers: Named<Sampler>,
+    pub buffers: Named<Buffer>,
     pub uniforms: Named<toml::Value>,
     pub passes: Vec<Spanned<Pass>>,
 }
@@ -83,6 +84,25 @@ pub struct Sampler {
     pub mip_filter: Filter,
     pub address_u: AddressMode,
     pub address_v: AddressMode,
+    pub compare: Option<Compare>,
+}
+
+/// A storage buffer.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Buffer {
+    #[serde(default, rename = "type")]
+    pub number: Number,
+    pub values: toml::Value,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Number {
+    #[default]
+    F32,
+    I32,
+    U32,
 }
 
 #[derive(Default, Deserialize)]
@@ -156,7 +176,7 @@ macro_rules! words {
 }
 
 words! {
-    Dimension { "2d" => D2, "cube" => Cube }
+    Dimension { "2d" => D2, "2d-array" => D2Array, "cube" => Cube }
     Format { "rgba8unorm" => Rgba8Unorm, "rgba8unorm-srgb" => Rgba8UnormSrgb }
     Filter { "linear" => Linear, "nearest" => Nearest }
     AddressMode { "clamp-to-edge" => ClampToEdge, "repeat" => Repeat, "mirror-repeat" => MirrorRepeat }
