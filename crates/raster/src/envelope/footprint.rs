@@ -204,7 +204,10 @@ impl<'a, S: Simd> Footprint<'a, S> {
                 let values =
                     texels.to_filter([a, b, c, d], channel, self.lookup.sampler.compare, reference);
                 let (corners, mut patch) = (Hull::of_four(values), Hull::of_patch(values, part));
-                if texels.cube {
+                if self.lookup.sampler.compare.is_some() {
+                    // Neither GL nor Vulkan says how the four comparisons are weighed.
+                    patch = corners;
+                } else if texels.cube {
                     // Where three faces of a cube meet, any mix of their texels is allowed.
                     patch = Hull::select(at_corner, corners, patch);
                 }
