@@ -100,8 +100,12 @@ impl Scratch {
 }
 
 pub fn spawn(command: &mut Command) -> std::process::Child {
+    spawn_with(command, Stdio::null())
+}
+
+pub fn spawn_with(command: &mut Command, input: Stdio) -> std::process::Child {
     let _shared = FORKING.read().unwrap_or_else(PoisonError::into_inner);
-    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
 impl Ran {

@@ -1,6 +1,7 @@
-//! End-to-end tests of the `proofmark` program on real drivers. They need Mesa's software drivers
-//! and the Khronos validation layer, and fail without them.
+//! End-to-end tests of the `proofmark` program on real drivers. They need Mesa's software drivers,
+//! the Khronos validation layer and Chromium, and fail without them.
 
+mod browser;
 mod comparing;
 mod faults;
 mod folders;
@@ -8,7 +9,9 @@ mod harness;
 mod images;
 mod input;
 mod interruptions;
+mod manual;
 mod own_files;
+mod page;
 mod running;
 mod selftest;
 mod text;

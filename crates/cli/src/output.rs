@@ -26,9 +26,14 @@ pub struct Output {
 }
 
 impl Output {
-    /// Prints an answer in one of its two forms. A reader that has left, like `head`, is no error.
+    /// Prints an answer in one of its two forms.
     pub fn answer(self, document: &Document, data: &impl Serialize) -> Result<(), Error> {
-        let text = if self.json { format!("{:#}\n", json!(data)) } else { document.to_terminal() };
+        self.text(&document.to_terminal(), data)
+    }
+
+    /// The same for text that is ready. A reader that has left, like `head`, is no error.
+    pub fn text(self, text: &str, data: &impl Serialize) -> Result<(), Error> {
+        let text = if self.json { format!("{:#}\n", json!(data)) } else { text.into() };
         match anstream::stdout().lock().write_all(text.as_bytes()) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::Print(error)),
             _ => Ok(()),
@@ -53,7 +58,7 @@ impl Output {
 
     /// Writes a run's reports, gives up its folder, and prints its summary.
     pub fn publish(self, store: Store, run: &Run) -> Result<Status, Error> {
-        for (name, text) in proofmark_report::files(run) {
+        for (name, text) in proofmark_report::files(run, store.folder()) {
             store.write(name, text.as_bytes())?;
         }
         let folder = store.close(run)?;

@@ -7,14 +7,17 @@ use proofmark_results::{Comparison, Rating};
 use crate::units::{NONE, optional, range};
 use crate::{Block, Cell, Document, Table};
 
-fn percent(value: f64) -> String {
+pub(crate) const AB_COLUMNS: [&str; 3] = ["A", "B", "Pairs"];
+pub(crate) const BASELINE_COLUMNS: [&str; 3] = ["Baseline", "New", "Baselines"];
+
+pub(crate) fn percent(value: f64) -> String {
     if value.abs() < 1e4 { format!("{value:+.1}%") } else { format!("{value:+.0e}%") }
 }
 
 /// The report of a run against its baselines.
 pub fn comparison(comparison: &Comparison) -> Document {
     let mut document = Document { blocks: Vec::new(), headline: Some(tally(comparison).into()) };
-    describe(&mut document, comparison, ["Baseline", "New", "Baselines"]);
+    describe(&mut document, comparison, BASELINE_COLUMNS);
     document.headline.iter_mut().for_each(|headline| headline.tone = comparison.status().into());
     document
 }

@@ -16,19 +16,21 @@ mod units;
 
 pub use comparison::comparison;
 pub use document::{Block, Cell, Document, Table, Tone};
+pub use html::page;
 pub use selftest::selftest;
 pub use summary::summary;
 pub use terminal::printable;
 
+use std::path::Path;
+
 use proofmark_results::Run;
 
-/// The name and the contents of each report that a run's folder holds.
-pub fn files(run: &Run) -> Vec<(&'static str, String)> {
-    let summary = summary(run);
+/// The name and the contents of each report that a run's `folder` holds.
+pub fn files(run: &Run, folder: &Path) -> Vec<(&'static str, String)> {
     let mut files = vec![
-        ("report.html", html::page(run, &summary)),
+        ("report.html", page(run, folder, None)),
         ("junit.xml", junit::report(run)),
-        ("summary.md", summary.to_markdown()),
+        ("summary.md", summary(run).to_markdown()),
     ];
     if run.origin.settings.timing.is_some() {
         files.push(("github-benchmark.json", exports::github_action_benchmark(run)));

@@ -18,7 +18,7 @@ const DRIFT_PERCENT: f64 = 15.0;
 /// With fewer draws than this, the cost of a draw is lost in that of the frame.
 const MANY_DRAWS: u64 = 100;
 
-const LEGEND: [&str; 2] = [
+pub(crate) const LEGEND: [&str; 2] = [
     "Frame: the median interval between frames. Range: where a fresh process's median lies.",
     "CPU: the time to submit a frame. GPU: by the device's clock. ~: not shown to differ.",
 ];
@@ -29,7 +29,7 @@ pub fn summary(run: &Run) -> Document {
     let mut document = Document { blocks: Vec::new(), headline: Some(headline(run, &standings)) };
     document.section("Devices", Block::Table(devices(run, &names)));
     if let Some(comparison) = run.comparison() {
-        comparison::describe(&mut document, &comparison, ["A", "B", "Pairs"]);
+        comparison::describe(&mut document, &comparison, comparison::AB_COLUMNS);
     } else if standings.iter().any(|standing| standing.figures.frames > 0) {
         document.section("Frame times, in milliseconds", Block::Table(timings(&standings, &names)));
         document.blocks.extend(LEGEND.map(|line| Block::Text(line.into())));
@@ -43,7 +43,7 @@ pub fn summary(run: &Run) -> Document {
 }
 
 /// Such as `3 pass, 1 fail`.
-fn tally<'a>(cases: impl Iterator<Item = &'a Case>) -> Cell {
+pub(crate) fn tally<'a>(cases: impl Iterator<Item = &'a Case>) -> Cell {
     let mut counts = BTreeMap::<_, (usize, &Case)>::new();
     cases.for_each(|case| counts.entry(case.verdict).or_insert((0, case)).0 += 1);
     let tone = counts.keys().map(|&verdict| Tone::from(verdict)).max().unwrap_or_default();
@@ -56,24 +56,28 @@ fn tally<'a>(cases: impl Iterator<Item = &'a Case>) -> Cell {
     Cell::new(parts.join(", "), tone)
 }
 
-fn headline(run: &Run, standings: &[Standing]) -> Cell {
-    let status = run.status();
-    let verdict = match (status, run.void_because()) {
+/// The answer of the whole run, in a word or a few.
+pub(crate) fn verdict(run: &Run) -> String {
+    match (run.status(), run.void_because()) {
         (Status::NotRun, Some(reason)) => format!("Not run, as {reason}"),
         (Status::Good, _) => "Good".into(),
         (Status::Inconclusive, _) if run.unfinished() > 0 => "Unfinished".into(),
         (Status::Inconclusive, _) => "Inconclusive".into(),
         _ => "Failed".into(),
-    };
+    }
+}
+
+fn headline(run: &Run, standings: &[Standing]) -> Cell {
+    let verdict = verdict(run);
     let timing = run.comparison().map(|it| comparison::tally(&it)).or_else(|| fastest(standings));
     let one = if run.cases.len() == 1 { "1 " } else { "" };
     let text =
         format!("{verdict}: {one}{}. {}", tally(run.cases.iter()).text, timing.unwrap_or_default());
-    Cell::new(text.trim_end(), status)
+    Cell::new(text.trim_end(), run.status())
 }
 
 /// Names a fastest backend only where its interval is clear of the others'.
-fn fastest(standings: &[Standing]) -> Option<String> {
+pub(crate) fn fastest(standings: &[Standing]) -> Option<String> {
     let leaders: Vec<_> =
         standings.iter().filter(|each| each.ratio_to_fastest == Some(1.0)).collect();
     let winners = leaders.iter().filter(|each| each.is_clear).map(|each| &*each.case.backend);
@@ -87,7 +91,7 @@ fn fastest(standings: &[Standing]) -> Option<String> {
     }
 }
 
-fn devices(run: &Run, names: &Names) -> Table {
+pub(crate) fn devices(run: &Run, names: &Names) -> Table {
     let mut table = Table::new(&["Backend", "Device", "Driver", "API"], &[]);
     let rows = run.cases.iter().map(|case| {
         let device = &case.device;
@@ -97,11 +101,11 @@ fn devices(run: &Run, names: &Names) -> Table {
     table
 }
 
-fn timings(standings: &[Standing], names: &Names) -> Table {
+pub(crate) fn timings(standings: &[Standing], names: &Names) -> Table {
     let numbers = ["Frame", "Range", "FPS", "To fastest", "CPU", "GPU"];
     let mut table = Table::new(&["Scene", "Backend", "Verdict"], &numbers);
     let mut last_scene = String::new();
-    for Standing { case, figures, ratio_to_fastest, is_clear } in standings {
+    for standing @ Standing { case, figures, .. } in standings {
         let scene = names.scene(case);
         table.rows.push(vec![
             if scene == last_scene { "" } else { &scene }.into(),
@@ -110,12 +114,7 @@ fn timings(standings: &[Standing], names: &Names) -> Table {
             optional(figures.frame_ms_median).into(),
             range(figures.frame_ms_interval, number).into(),
             optional(figures.fps).into(),
-            match *ratio_to_fastest {
-                None => NONE.into(),
-                Some(ratio) if !is_clear => format!("~{}", times(ratio)).into(),
-                Some(1.0) => Cell::new("fastest", Tone::Good),
-                Some(ratio) => times(ratio).into(),
-            },
+            rank(standing),
             optional(figures.cpu_ms_median).into(),
             optional(figures.gpu_ms_median).into(),
         ]);
@@ -124,7 +123,17 @@ fn timings(standings: &[Standing], names: &Names) -> Table {
     table
 }
 
-fn overheads(run: &Run) -> Table {
+/// How a case stands to the fastest of its rivals.
+pub(crate) fn rank(standing: &Standing) -> Cell {
+    match standing.ratio_to_fastest {
+        None => NONE.into(),
+        Some(ratio) if !standing.is_clear => format!("~{}", times(ratio)).into(),
+        Some(1.0) => Cell::new("fastest", Tone::Good),
+        Some(ratio) => times(ratio).into(),
+    }
+}
+
+pub(crate) fn overheads(run: &Run) -> Table {
     let numbers =
         ["Draws", "us a frame", "ns a draw", "CPU ratio", "Range", "Frame ratio", "Range"];
     let mut table = Table::new(&["Scene", "Backends"], &numbers);
@@ -200,7 +209,7 @@ fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
 }
 
 /// What a reader must know before trusting the figures.
-fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
+pub(crate) fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
     let mut notes = Vec::new();
     let timed = || standings.iter().filter(|standing| standing.figures.frames > 0);
     let is_timed = timed().next().is_some();

@@ -6,6 +6,7 @@ use clap::Args;
 use proofmark_results::{Rules, Run, Status, write_atomically};
 use serde_json::json;
 
+use super::report::folder_of;
 use crate::error::Error;
 use crate::options::Threshold;
 use crate::output::Output;
@@ -25,6 +26,9 @@ pub struct Compare {
     /// Also write the answer as Markdown, for a pull request
     #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
+    /// Also write the new run's report, with the answer in it
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 impl Compare {
@@ -32,10 +36,15 @@ impl Compare {
         let baselines =
             self.baselines.iter().map(|path| Run::load(path)).collect::<Result<Vec<_>, _>>()?;
         let rules = Rules { threshold_percent: self.threshold.percent, force: self.force };
-        let comparison = rules.compare(&baselines, &Run::load(&self.new)?);
+        let new = Run::load(&self.new)?;
+        let comparison = rules.compare(&baselines, &new);
         let (document, status) = (proofmark_report::comparison(&comparison), comparison.status());
         if let Some(file) = &self.markdown {
             write_atomically(file, document.to_markdown().as_bytes())?;
+        }
+        if let Some(file) = &self.html {
+            let page = proofmark_report::page(&new, folder_of(&self.new), Some(&comparison));
+            write_atomically(file, page.as_bytes())?;
         }
         output.answer(&document, &json!({ "status": status, "comparison": comparison }))?;
         Ok(status)

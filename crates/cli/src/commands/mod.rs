@@ -5,6 +5,7 @@ mod compare;
 mod devices;
 mod diff;
 mod judge;
+mod manual;
 mod render;
 mod report;
 mod run;
@@ -43,27 +44,48 @@ pub struct Arguments {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Check and time scenes on every backend found, then report
+    #[command(
+        after_help = "Example:\n  proofmark run torus cups --backend vulkan,wgpu-vulkan --size 1920x1080"
+    )]
     Run(run::Run),
     /// Check pixels only
+    #[command(after_help = "Example:\n  proofmark check torus --random 100 --backend gl")]
     Check(run::Check),
     /// Save one frame from one backend
+    #[command(after_help = "Example:\n  proofmark render planet --frame 60 -o planet.png")]
     Render(render::Render),
     /// Give a verdict on an image that was made anywhere
+    #[command(after_help = "Example:\n  proofmark judge torus screenshot.png")]
     Judge(judge::Judge),
     /// Plant faults in a backend's draws, and show which are caught
+    #[command(after_help = "Example:\n  proofmark selftest torus --backend vulkan")]
     Selftest(selftest::Selftest),
     /// Time two programs, drivers, parameters or backends against each other, interleaved
+    #[command(
+        after_help = "Example:\n  proofmark ab balls --a-backend vulkan --b-backend wgpu-vulkan"
+    )]
     Ab(ab::Ab),
     /// Rate a stored run against stored baselines
+    #[command(
+        after_help = "Example:\n  proofmark compare monday tuesday wednesday today --html rated.html"
+    )]
     Compare(compare::Compare),
     /// Rebuild the reports of a saved run, or merge several
+    #[command(after_help = "Example:\n  proofmark report shard-1 shard-2 --out whole")]
     Report(report::Report),
     /// Measure how different two images look (FLIP)
+    #[command(after_help = "Example:\n  proofmark diff before.png after.png -o map.png")]
     Diff(diff::Diff),
     /// List what can run, and why something cannot
     Devices(devices::Devices),
     /// List the scenes with their parameters
     Scenes(scenes::Scenes),
+    /// Print the script that completes commands and options in a shell
+    #[command(after_help = "Example:\n  source <(proofmark completions bash)")]
+    Completions(manual::Completions),
+    /// Print the manual page
+    #[command(after_help = "Example:\n  proofmark man | man -l -")]
+    Man(manual::Manual),
 }
 
 impl Arguments {
@@ -91,6 +113,8 @@ impl Arguments {
             Command::Diff(command) => command.execute(output),
             Command::Devices(command) => command.execute(output),
             Command::Scenes(command) => command.execute(catalog, output),
+            Command::Completions(command) => command.execute(Self::command(), output),
+            Command::Man(command) => command.execute(Self::command(), output),
         }
     }
 }

@@ -31,9 +31,13 @@ impl Report {
         parts[1..].iter().for_each(|part| merged.merge(part.clone()));
         let store = self.destination.create(&merged)?;
         for (part, path) in parts.iter().zip(&self.runs) {
-            let folder = if path.is_dir() { path } else { path.parent().unwrap_or(Path::new("")) };
-            store.copy_files(part, folder)?;
+            store.copy_files(part, folder_of(path))?;
         }
         output.publish(store, &merged)
     }
+}
+
+/// Where the images of a run are, given its folder or its `run.json`.
+pub fn folder_of(run: &Path) -> &Path {
+    if run.is_dir() { run } else { run.parent().unwrap_or(Path::new("")) }
 }

@@ -1,0 +1,112 @@
+//! Figures that the template draws as bars. Lengths and places are in percent of a track.
+
+use itertools::Itertools;
+use proofmark_results::{Change, Comparison, Standing};
+use serde::Serialize;
+
+use super::layout::{Layout, Row};
+use crate::comparison::percent;
+use crate::units::{NONE, number, optional, range};
+use crate::{Cell, summary};
+
+/// The most workloads that get bars and charts of their own.
+pub const RACES: usize = 40;
+/// The most changes that are drawn.
+const CHANGES: usize = 120;
+
+/// The backends' times for one workload, the fastest first.
+#[derive(Serialize)]
+pub struct Race {
+    name: String,
+    lanes: Vec<Lane>,
+}
+
+#[derive(Serialize)]
+struct Lane {
+    column: usize,
+    frame: Bar,
+    cpu: Bar,
+    gpu: Bar,
+    interval: Option<[f64; 2]>,
+    range: String,
+    rank: Cell,
+    /// Whether no rival on its device is faster.
+    leads: bool,
+    is_clear: bool,
+}
+
+#[derive(Serialize)]
+struct Bar {
+    ms: String,
+    length: f64,
+}
+
+/// One change, on a track that all changes share.
+#[derive(Serialize)]
+struct Mark<'a> {
+    scene: &'a str,
+    backend: &'a str,
+    verdict: Cell,
+    change: String,
+    place: Option<f64>,
+    interval: Option<[f64; 2]>,
+}
+
+#[derive(Serialize)]
+pub struct Changes<'a> {
+    marks: Vec<Mark<'a>>,
+    /// Where the changes that are too small to count begin and end.
+    threshold: [f64; 2],
+}
+
+pub fn races(layout: &Layout) -> Vec<Race> {
+    layout.rows.iter().filter_map(race).take(RACES).collect()
+}
+
+fn race(row: &Row) -> Option<Race> {
+    let times = |(_, Standing { figures, .. }): (_, &Standing)| {
+        let high = figures.frame_ms_interval.map(|interval| interval.high);
+        [figures.frame_ms_median, high, figures.cpu_ms_median, figures.gpu_ms_median]
+    };
+    let longest = row.timed().flat_map(times).flatten().reduce(f64::max)?;
+    let length = |ms: f64| 100.0 * ms / longest;
+    let bar = |ms: Option<f64>| Bar { ms: optional(ms), length: ms.map_or(0.0, length) };
+    let lane = |(column, standing): (usize, &Standing)| {
+        let figures = &standing.figures;
+        Lane {
+            column,
+            frame: bar(figures.frame_ms_median),
+            cpu: bar(figures.cpu_ms_median),
+            gpu: bar(figures.gpu_ms_median),
+            interval: figures.frame_ms_interval.map(|it| [it.low, it.high].map(length)),
+            range: range(figures.frame_ms_interval, number),
+            rank: summary::rank(standing),
+            leads: standing.ratio_to_fastest == Some(1.0),
+            is_clear: standing.is_clear,
+        }
+    };
+    let lanes = row.timed().map(lane).sorted_by(|a, b| a.frame.length.total_cmp(&b.frame.length));
+    Some(Race { name: row.name.clone(), lanes: lanes.collect() })
+}
+
+pub fn changes<'a>(comparison: &'a Comparison) -> Changes<'a> {
+    let worst_first = comparison.changes.iter().sorted_by_key(|change| change.verdict);
+    let shown: Vec<&Change> = worst_first.take(CHANGES).collect();
+    let threshold = comparison.threshold_percent;
+    // The estimates set the scale. An interval, which can be vast, is cut off at the track's ends.
+    let estimates = shown.iter().filter_map(|change| change.change_percent);
+    let reach = 1.5 * estimates.map(f64::abs).fold((2.0 * threshold).max(1.0), f64::max);
+    let place = |percent: f64| (50.0 + 50.0 * percent / reach).clamp(0.0, 100.0);
+    let mark = |change: &'a Change| Mark {
+        scene: &change.scene,
+        backend: &change.backend,
+        verdict: Cell::new(change.verdict.to_string(), change.verdict.status()),
+        change: change.change_percent.map_or(NONE.into(), percent),
+        place: change.change_percent.map(place),
+        interval: change.interval_percent.map(|it| [it.low, it.high].map(place)),
+    };
+    Changes {
+        marks: shown.into_iter().map(mark).collect(),
+        threshold: [-threshold, threshold].map(place),
+    }
+}
