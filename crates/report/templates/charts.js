@@ -21,7 +21,9 @@
   }
 
   function axis(more) {
-    const rule = { stroke: () => variable(document.body, "--rule"), width: 1 };
+    // Only the ticks that have a label get a line.
+    const filter = (plot, ticks, number, ...rest) => plot.axes[number].filter(plot, ticks, number, ...rest);
+    const rule = { stroke: () => variable(document.body, "--rule"), width: 1, filter };
     const font = "11px system-ui, sans-serif";
     const stroke = () => variable(document.body, "--aside");
     return { stroke, grid: rule, ticks: { show: false }, font, labelFont: font, labelSize: 16, ...more };
