@@ -126,7 +126,7 @@ impl Browser {
                 const box = it.getBoundingClientRect();
                 return [box.x + box.width * {across}, box.y + box.height * {down}]; }}"
         ));
-        for (kind, buttons) in [("mousePressed", 1), ("mouseReleased", 0)] {
+        for (kind, buttons) in [("mouseMoved", 0), ("mousePressed", 1), ("mouseReleased", 0)] {
             let event = json!({
                 "type": kind, "x": place[0], "y": place[1],
                 "button": "left", "buttons": buttons, "clickCount": 1,

@@ -93,6 +93,10 @@ fn timed_runs_are_drawn_alone_over_time_and_side_by_side() {
         assert_eq!(count(&mut browser, ".race canvas"), 4);
         assert_eq!(count(&mut browser, "#sweeps canvas"), 1);
         assert_eq!(count(&mut browser, "#trends canvas"), 0);
+        browser.click(".race .u-over", [0.37, 0.5]);
+        browser.wait_for(
+            "[...$('.race .u-legend').querySelectorAll('.u-value')].every((it) => it.textContent)",
+        );
         assert!(browser.text("#overhead").contains("wgpu-vulkan / vulkan"));
         assert_eq!(browser.value(FITS), true);
         browser.assert_quiet();
@@ -116,6 +120,7 @@ fn timed_runs_are_drawn_alone_over_time_and_side_by_side() {
     open_alone(&mut browser, &scratch, "all/report.html", DESKTOP);
     assert_eq!(count(&mut browser, "#trends canvas"), 2);
     assert_eq!(count(&mut browser, ".grid img"), 12);
+    assert_eq!(count(&mut browser, "#overhead h3"), 3);
     assert!(browser.text(".grid").contains(markup) && browser.text(".u-legend").contains(markup));
     browser.assert_quiet();
 

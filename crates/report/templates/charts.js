@@ -57,6 +57,16 @@
     ctx.restore();
   }
 
+  // Traces have their frames at different places, so most have none right under the pointer.
+  function nearestFrame(plot, series, under) {
+    const values = plot.data[series];
+    for (let step = 0; step < values.length; step++) {
+      const found = [under - step, under + step].find((at) => values[at] != null);
+      if (found != null) return found;
+    }
+    return under;
+  }
+
   function options(chart, isCurve) {
     const points = chart.lines.flatMap((line) => line.points);
     const isOverRuns = chart.x_names.length > 0;
@@ -91,7 +101,7 @@
         })),
       ],
       legend: { markers: { fill: (plot, series) => plot.series[series].stroke() } },
-      cursor: { y: false },
+      cursor: { y: false, ...(!isCurve && { dataIdx: nearestFrame }) },
       hooks: { draw: [(plot) => drawIntervals(plot, chart.lines)] },
     };
   }

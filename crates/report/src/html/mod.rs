@@ -12,7 +12,7 @@ mod pictures;
 use std::path::Path;
 
 use minijinja::{Environment, Value, context};
-use proofmark_results::{Comparison, Rating, Run};
+use proofmark_results::{Case, Comparison, Rating, Run};
 
 use self::layout::Layout;
 use crate::units::count;
@@ -75,7 +75,7 @@ pub fn page(run: &Run, folder: &Path, baseline: Option<&Comparison>) -> String {
         charts => script_data(&charts::charts(run, &standings, &layout)),
         timings => (!latest.is_empty()).then(|| table(summary::timings(&standings, &layout.names))),
         legend => summary::LEGEND,
-        overheads => table(summary::overheads(run)),
+        overheads => overheads(run),
         devices => table(summary::devices(run, &layout.names)),
         origins => Vec::from_iter(run.origins()),
         // Only the page in a run's folder has the files beside it.
@@ -85,6 +85,19 @@ pub fn page(run: &Run, folder: &Path, baseline: Option<&Comparison>) -> String {
         change, gallery, problems,
     };
     render(PAGE, values)
+}
+
+/// One table for each of the runs that were merged, since its rows do not name their machine.
+fn overheads(run: &Run) -> Option<Value> {
+    let mut document = Document::default();
+    for (number, origin) in run.origins().enumerate() {
+        let is_own = |case: &&Case| case.origin == number && !case.timed().is_empty();
+        let part = Run::new(origin.clone(), run.cases.iter().filter(is_own).cloned().collect());
+        let heading = format!("{}, {}", origin.machine.cpu, origin.started);
+        document.section(&heading, Block::Table(summary::overheads(&part)));
+    }
+    document.blocks.retain(|block| !run.merged.is_empty() || matches!(block, Block::Table(_)));
+    (!document.blocks.is_empty()).then(|| blocks(document.blocks))
 }
 
 fn blocks(mut blocks: Vec<Block>) -> Value {
