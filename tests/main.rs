@@ -3,6 +3,8 @@
 
 mod browser;
 mod comparing;
+#[cfg(feature = "window")]
+mod desktop;
 mod faults;
 mod folders;
 mod harness;
@@ -15,3 +17,5 @@ mod page;
 mod running;
 mod selftest;
 mod text;
+#[cfg(feature = "window")]
+mod window;

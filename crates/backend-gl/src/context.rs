@@ -9,12 +9,13 @@ use proofmark_scene::*;
 use proofmark_shader::{GlslOptions, Stage};
 
 use crate::Api;
-use crate::egl::{Egl, unavailable};
+use crate::native::Native;
+use crate::platform::{NAME, unavailable};
 
 const DEVICE_UUID: u32 = 0x9597;
 const SOFTWARE_RENDERERS: [&str; 4] = ["llvmpipe", "softpipe", "SwiftShader", "Software"];
 
-/// A context on one EGL device.
+/// A context on one device.
 pub struct Context {
     pub(crate) gl: glow::Context,
     pub(crate) api: Api,
@@ -22,46 +23,56 @@ pub struct Context {
     has_four_samples: bool,
     messages: Option<Receiver<String>>,
     /// Last, because dropping `gl` calls into the context.
-    egl: Egl,
+    pub(crate) native: Native,
 }
 
 impl Context {
     /// The devices that offer `api`; never empty.
     pub fn devices(api: Api) -> Result<Vec<DeviceInfo>, BackendError> {
         let (mut devices, mut reasons) = (Vec::new(), Vec::new());
-        for (index, egl) in Egl::each(api, false)?.enumerate() {
-            match egl {
-                Ok(egl) => devices.push(Self::new(egl, api, devices.len())?.info.clone()),
+        for (index, native) in Native::each(api, false)?.enumerate() {
+            match native {
+                Ok(native) => devices.push(Self::new(native, api, devices.len())?.info.clone()),
                 Err(reason) => reasons.push(format!("; device {index}: {reason}")),
             }
         }
         if devices.is_empty() {
-            return Err(unavailable(format!("EGL has no usable device{}", reasons.concat())));
+            return Err(unavailable(format!("{NAME} has no usable device{}", reasons.concat())));
         }
         Ok(devices)
     }
 
     /// Opens one of [`Context::devices`], and leaves it current.
     pub fn open(api: Api, options: &OpenOptions) -> Result<Self, BackendError> {
-        let Some(egl) = Egl::each(api, options.validate)?.flatten().nth(options.device) else {
+        let Some(native) = Native::each(api, options.validate)?.flatten().nth(options.device)
+        else {
             let count = Self::devices(api)?.len();
-            return Err(unavailable(format!("no device {}: EGL has {count}", options.device)));
+            return Err(unavailable(format!("no device {}: {NAME} has {count}", options.device)));
         };
-        let mut context = Self::new(egl, api, options.device)?;
+        Self::opened(native, api, options)
+    }
+
+    /// Opens the device that drives `screen`, and leaves it current.
+    pub fn open_on(api: Api, options: &OpenOptions, screen: &Screen) -> Result<Self, BackendError> {
+        Self::opened(Native::on_screen(api, options.validate, screen)?, api, options)
+    }
+
+    fn opened(native: Native, api: Api, options: &OpenOptions) -> Result<Self, BackendError> {
+        let mut context = Self::new(native, api, options.device)?;
         if options.validate {
             context.listen()?;
         }
         Ok(context)
     }
 
-    /// `egl` is current.
-    fn new(egl: Egl, api: Api, index: usize) -> Result<Self, BackendError> {
+    /// `native` is current.
+    fn new(native: Native, api: Api, index: usize) -> Result<Self, BackendError> {
         // GLES has these under a suffix only, yet the loader returns an address for any name.
         let address = |name: &str| match (api, name) {
-            (Api::Gles, "glQueryCounter") => egl.address("glQueryCounterEXT"),
-            (Api::Gles, "glGetQueryObjectui64v") => egl.address("glGetQueryObjectui64vEXT"),
-            (Api::Gles, "glDebugMessageCallback") => egl.address("glDebugMessageCallbackKHR"),
-            _ => egl.address(name),
+            (Api::Gles, "glQueryCounter") => native.address("glQueryCounterEXT"),
+            (Api::Gles, "glGetQueryObjectui64v") => native.address("glGetQueryObjectui64vEXT"),
+            (Api::Gles, "glDebugMessageCallback") => native.address("glDebugMessageCallbackKHR"),
+            _ => native.address(name),
         };
         // SAFETY: the context is current, and all of this is in GL 3.3 and GLES 3.0 or is guarded.
         let mut context = unsafe {
@@ -93,7 +104,7 @@ impl Context {
                     ..Default::default()
                 },
             };
-            Self { gl, api, info, has_four_samples: false, messages: None, egl }
+            Self { gl, api, info, has_four_samples: false, messages: None, native }
         };
         context.info.uuid = context.query_uuid();
         context.query_samples()?;
@@ -192,12 +203,12 @@ impl Context {
 
     /// Makes the context current, if it is not.
     pub fn activate(&self) -> Result<(), BackendError> {
-        self.egl.activate()
+        self.native.activate()
     }
 
     /// The address of a GL function.
     pub fn address(&self, name: &str) -> *const c_void {
-        self.egl.address(name)
+        self.native.address(name)
     }
 
     /// The warnings and errors of the debug output since the last call.

@@ -26,8 +26,8 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn open(api: Api, options: &OpenOptions) -> Result<Self, BackendError> {
-        let context = Context::open(api, options)?;
+    /// `context` is current.
+    pub fn new(context: Context) -> Result<Self, BackendError> {
         let remap_clip_space = !set_clip_control(&context);
         let features = Features {
             dialect: GlslOptions { remap_clip_space, ..context.dialect() },

@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::device::Features;
 use crate::objects::Objects;
 use crate::pipeline::{Compiled, compile_all};
+use crate::present::present;
 use crate::readback;
 use crate::replay::{Inputs, Rebased, Replay};
 use crate::resources::Bindings;
@@ -147,6 +148,16 @@ impl Renderer for Loaded<'_> {
         })
     }
 
+    fn present(&mut self, size: Size) -> Result<(), BackendError> {
+        self.in_flight.check_present()?;
+        present(
+            self.objects.context,
+            self.targets.get(Target::Output).stored(),
+            self.scene.output,
+            size,
+        )
+    }
+
     fn pipeline_time(&self) -> Option<Duration> {
         Some(self.pipeline_time)
     }
@@ -154,8 +165,7 @@ impl Renderer for Loaded<'_> {
     fn read(&mut self, target: Target) -> Result<Image, BackendError> {
         self.in_flight.check_read(target)?;
         let size = self.scene.attachment(target).size;
-        let surface = self.targets.get(target);
-        readback::read(self.objects.context, surface.resolved.unwrap_or(surface.plain), size)
+        readback::read(self.objects.context, self.targets.get(target).stored(), size)
     }
 }
 

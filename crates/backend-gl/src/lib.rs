@@ -1,4 +1,4 @@
-//! The raw OpenGL and OpenGL ES backends, through glow and glutin on EGL devices, with no display.
+//! The raw OpenGL and OpenGL ES backends, through glow and glutin. They need no display.
 //!
 //! Every target is drawn upside down by GL's lights, so that its first row is the top one. Then
 //! `gl_FragCoord`, `dFdy`, rendered textures and read-back all agree with WebGPU as they are.
@@ -11,22 +11,25 @@
 mod context;
 mod conv;
 mod device;
-mod egl;
 mod frame;
+mod native;
 mod objects;
 mod pipeline;
+mod platform;
+mod present;
 mod readback;
 mod replay;
 mod resources;
 mod targets;
 mod timer;
 
-use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions};
+use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions, Screen};
 
 /// What the wgpu backend borrows, so that both run on the same device and are timed alike.
 #[doc(hidden)]
 pub mod interop {
     pub use crate::context::Context;
+    pub use crate::present::TexturePresenter;
     pub use crate::timer::Timer;
 }
 
@@ -39,12 +42,21 @@ pub enum Api {
     Gles,
 }
 
-/// The EGL devices that offer `api`; never empty.
+/// The devices that offer `api`; never empty.
 pub fn devices(api: Api) -> Result<Vec<DeviceInfo>, BackendError> {
     context::Context::devices(api)
 }
 
 /// Opens one of [`devices`].
 pub fn open(api: Api, options: &OpenOptions) -> Result<Box<dyn Backend>, BackendError> {
-    Ok(Box::new(device::Device::open(api, options)?))
+    Ok(Box::new(device::Device::new(context::Context::open(api, options)?)?))
+}
+
+/// Opens the device that drives `screen`, whichever `options` name, to present to it.
+pub fn open_on(
+    api: Api,
+    options: &OpenOptions,
+    screen: &Screen,
+) -> Result<Box<dyn Backend>, BackendError> {
+    Ok(Box::new(device::Device::new(context::Context::open_on(api, options, screen)?)?))
 }

@@ -17,6 +17,13 @@ pub struct Surface {
     pub resolved: Option<glow::Framebuffer>,
 }
 
+impl Surface {
+    /// Where a pass leaves its picture.
+    pub fn stored(&self) -> glow::Framebuffer {
+        self.resolved.unwrap_or(self.plain)
+    }
+}
+
 pub struct Targets {
     output: Surface,
     /// By texture, then by layer; empty for a texture that is not rendered.

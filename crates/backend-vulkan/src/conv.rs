@@ -182,3 +182,11 @@ fn blend_op(operation: BlendOperation) -> vk::BlendOp {
         BlendOperation::Max => vk::BlendOp::MAX,
     }
 }
+
+pub fn present_mode(mode: PresentMode) -> vk::PresentModeKHR {
+    match mode {
+        PresentMode::Immediate => vk::PresentModeKHR::IMMEDIATE,
+        PresentMode::Mailbox => vk::PresentModeKHR::MAILBOX,
+        PresentMode::Fifo => vk::PresentModeKHR::FIFO,
+    }
+}

@@ -5,7 +5,7 @@ use std::ffi::{CStr, FromBytesUntilNulError};
 use std::mem::ManuallyDrop;
 use std::sync::LazyLock;
 
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 use gpu_allocator::AllocationSizes;
 use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use proofmark_scene::*;
@@ -14,6 +14,7 @@ use proofmark_shader::Language;
 use crate::conv::{DEPTH_FORMAT, During};
 use crate::debug::{Messenger, VALIDATION_LAYER, require_validation_layer};
 use crate::frame::Loaded;
+use crate::surface::WindowSurface;
 
 /// The loader stays loaded: drivers leave threads and exit handlers behind.
 static ENTRY: LazyLock<Result<ash::Entry, String>> = LazyLock::new(|| {
@@ -85,8 +86,9 @@ pub unsafe fn describe(
 }
 
 pub struct Instance {
-    raw: ash::Instance,
+    pub raw: ash::Instance,
     messenger: Option<Messenger>,
+    pub surface: Option<WindowSurface>,
 }
 
 /// A physical device that can run the backend.
@@ -98,31 +100,35 @@ pub struct Candidate {
 }
 
 impl Instance {
-    pub fn new(validate: bool) -> Result<Self, BackendError> {
+    pub fn new(validate: bool, screen: Option<&Screen>) -> Result<Self, BackendError> {
         let entry = ENTRY.as_ref().map_err(|e| unavailable(format!("no Vulkan loader: {e}")))?;
         let application = vk::ApplicationInfo::default()
             .application_name(c"proofmark")
             .api_version(vk::API_VERSION_1_2);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
         let layers = [VALIDATION_LAYER.as_ptr()];
-        let extensions = [ext::debug_utils::NAME.as_ptr(), ext::validation_features::NAME.as_ptr()];
+        let mut extensions = screen.map_or(Ok(Vec::new()), WindowSurface::extensions)?;
         let mut features = vk::ValidationFeaturesEXT::default().enabled_validation_features(&[
             vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION,
         ]);
         if validate {
             require_validation_layer(entry)?;
-            info = info
-                .enabled_layer_names(&layers)
-                .enabled_extension_names(&extensions)
-                .push_next(&mut features);
+            extensions
+                .extend([ext::debug_utils::NAME, ext::validation_features::NAME].map(CStr::as_ptr));
+            info = info.enabled_layer_names(&layers).push_next(&mut features);
         }
+        let info = info.enabled_extension_names(&extensions);
         // SAFETY: all that `info` points to is alive.
         let raw = unsafe { entry.create_instance(&info, None) }
             .map_err(|error| unavailable(format!("no Vulkan driver started: {error}")))?;
-        let mut instance = Self { raw, messenger: None };
+        let mut instance = Self { raw, messenger: None, surface: None };
         if validate {
             // SAFETY: the extension is enabled above, and `drop` destroys the messenger first.
             instance.messenger = Some(unsafe { Messenger::new(entry, &instance.raw) }?);
+        }
+        if let Some(screen) = screen {
+            // SAFETY: its extensions are enabled above, and `drop` destroys the surface first.
+            instance.surface = Some(unsafe { WindowSurface::new(entry, &instance.raw, screen) }?);
         }
         Ok(instance)
     }
@@ -154,6 +160,7 @@ impl Instance {
 
 impl Drop for Instance {
     fn drop(&mut self) {
+        self.surface = None;
         self.messenger = None;
         // SAFETY: a `Device` owns its instance and destroys itself first.
         unsafe { self.raw.destroy_instance(None) }
@@ -162,6 +169,7 @@ impl Drop for Instance {
 
 pub struct Device {
     pub raw: ash::Device,
+    pub physical: vk::PhysicalDevice,
     pub queue: vk::Queue,
     pub family: u32,
     pub timestamp_bits: u32,
@@ -169,12 +177,12 @@ pub struct Device {
     pub allocator: ManuallyDrop<RefCell<Allocator>>,
     has_depth_format: bool,
     info: DeviceInfo,
-    instance: Instance,
+    pub instance: Instance,
 }
 
 impl Device {
-    pub fn open(options: &OpenOptions) -> Result<Self, BackendError> {
-        let instance = Instance::new(options.validate)?;
+    pub fn open(options: &OpenOptions, screen: Option<&Screen>) -> Result<Self, BackendError> {
+        let instance = Instance::new(options.validate, screen)?;
         let Candidate { info, physical, family, timestamp_bits } =
             (instance.candidates()?.into_iter().nth(options.device))
                 .ok_or_else(|| unavailable(format!("no Vulkan device {}", options.device)))?;
@@ -192,6 +200,10 @@ impl Device {
             );
             let (mut extensions, mut features) =
                 (Vec::new(), vk::PhysicalDeviceFeatures2::default());
+            if let Some(surface) = &instance.surface {
+                surface.check(physical, family)?;
+                extensions.push(khr::swapchain::NAME.as_ptr());
+            }
             if is_listed(ext::image_robustness::NAME) {
                 extensions.push(ext::image_robustness::NAME.as_ptr());
                 features = features.push_next(&mut images);
@@ -230,6 +242,7 @@ impl Device {
             Ok(Self {
                 queue: raw.get_device_queue(family, 0),
                 raw,
+                physical,
                 family,
                 timestamp_bits,
                 limits: instance.raw.get_physical_device_properties(physical).limits,

@@ -8,6 +8,7 @@ use proofmark_scene::*;
 use crate::device::Device;
 use crate::objects::{HostBuffer, Objects, Recorder};
 use crate::pipeline::{self, Compiled};
+use crate::present::{Swapchain, present};
 use crate::resources::{BUFFER_READERS, Bindings, publish_buffers};
 use crate::targets::Targets;
 use crate::timer::Timer;
@@ -30,6 +31,8 @@ pub struct Loaded<'a> {
     slots: Vec<Slot>,
     in_flight: InFlight,
     pipeline_time: Duration,
+    /// Made by the first frame that is presented.
+    swapchain: Option<Swapchain<'a>>,
     objects: Objects<'a>,
 }
 
@@ -52,7 +55,17 @@ impl<'a> Loaded<'a> {
         });
         let slots = slots.collect::<Result<_, BackendError>>()?;
         let in_flight = InFlight::default();
-        Ok(Self { scene, bindings, targets, pipelines, slots, in_flight, pipeline_time, objects })
+        Ok(Self {
+            scene,
+            bindings,
+            targets,
+            pipelines,
+            slots,
+            in_flight,
+            pipeline_time,
+            swapchain: None,
+            objects,
+        })
     }
 
     /// # Safety
@@ -188,6 +201,13 @@ impl Renderer for Loaded<'_> {
             self.slots[index].recorder.wait(self.objects.device)?;
             self.slots[index].timer.read(self.objects.device)
         })
+    }
+
+    fn present(&mut self, size: Size) -> Result<(), BackendError> {
+        self.in_flight.check_present()?;
+        let source = (self.targets.get(Target::Output), self.scene.output);
+        // SAFETY: every frame draws the output, whose objects are dropped after the swapchain.
+        unsafe { present(self.objects.device, &mut self.swapchain, source, size) }
     }
 
     fn pipeline_time(&self) -> Option<Duration> {

@@ -12,12 +12,14 @@ mod device;
 mod frame;
 mod objects;
 mod pipeline;
+mod present;
 mod readback;
 mod resources;
+mod surface;
 mod targets;
 mod timer;
 
-use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions};
+use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions, Screen};
 
 /// What the wgpu backend borrows, so that both describe and watch a device in the same way.
 #[doc(hidden)]
@@ -30,11 +32,16 @@ pub mod interop {
 
 /// The devices that offer Vulkan 1.1 and graphics; never empty.
 pub fn devices() -> Result<Vec<DeviceInfo>, BackendError> {
-    let candidates = device::Instance::new(false)?.candidates()?;
+    let candidates = device::Instance::new(false, None)?.candidates()?;
     Ok(candidates.into_iter().map(|candidate| candidate.info).collect())
 }
 
 /// Opens one of [`devices`].
 pub fn open(options: &OpenOptions) -> Result<Box<dyn Backend>, BackendError> {
-    Ok(Box::new(device::Device::open(options)?))
+    Ok(Box::new(device::Device::open(options, None)?))
+}
+
+/// Opens one of [`devices`], to present to `screen`.
+pub fn open_on(options: &OpenOptions, screen: &Screen) -> Result<Box<dyn Backend>, BackendError> {
+    Ok(Box::new(device::Device::open(options, Some(screen))?))
 }

@@ -217,11 +217,22 @@ impl Recorder {
         device: &Device,
         record: impl FnOnce(vk::CommandBuffer),
     ) -> Result<(), BackendError> {
+        // SAFETY: as the caller promises.
+        unsafe { self.submit_with(device, vk::SubmitInfo::default(), record) }
+    }
+
+    /// # Safety
+    /// As for [`Recorder::submit`], and the semaphores of `order` may be waited for and signalled.
+    pub unsafe fn submit_with(
+        &self,
+        device: &Device,
+        order: vk::SubmitInfo,
+        record: impl FnOnce(vk::CommandBuffer),
+    ) -> Result<(), BackendError> {
         let raw = &device.raw;
         let begin = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        let submit =
-            vk::SubmitInfo::default().command_buffers(std::slice::from_ref(&self.commands));
+        let submit = order.command_buffers(std::slice::from_ref(&self.commands));
         // SAFETY: the pool is idle and the fence unsignalled, as the caller promises.
         unsafe {
             raw.reset_command_pool(self.pool, Default::default()).during("resetting commands")?;

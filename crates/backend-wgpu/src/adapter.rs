@@ -2,30 +2,69 @@
 
 use proofmark_backend_gl::{Api::Gl, interop::Context};
 use proofmark_backend_vulkan::interop::{self as vulkan, Messenger};
-use proofmark_scene::{BackendError, DeviceInfo, OpenOptions};
+use proofmark_scene::{BackendError, DeviceInfo, OpenOptions, Screen};
 use wgpu::hal::api::{Gles, Vulkan};
 use wgpu::{Backends, InstanceFlags};
 
 use crate::Api;
+use crate::present::WindowSurface;
 
 /// An adapter with what it rests on. Fields drop in order, and the order matters.
 pub struct Adapter {
     pub info: DeviceInfo,
     messenger: Option<Messenger>,
+    /// None off screen, and over OpenGL, where the context owns the window's surface.
+    pub surface: Option<WindowSurface>,
     pub raw: wgpu::Adapter,
-    _instance: wgpu::Instance,
+    instance: wgpu::Instance,
     /// The context under an OpenGL adapter. It must be current whenever wgpu is called.
     pub context: Option<Context>,
 }
 
 pub fn devices(api: Api) -> Result<Vec<DeviceInfo>, BackendError> {
-    match api {
-        Api::Gl => Context::devices(Gl),
-        Api::Vulkan => {
-            let adapters = vulkan_adapters(&instance(Backends::VULKAN, false))?;
-            Ok(adapters.into_iter().map(|(_, info)| info).collect())
-        }
+    let adapters = match api {
+        Api::Gl => return Context::devices(Gl),
+        Api::Vulkan => vulkan_adapters(&instance(Backends::VULKAN, false))?,
+        Api::Dx12 | Api::Metal => system_adapters(api, false)?.1,
+    };
+    Ok(adapters.into_iter().map(|(_, info)| info).collect())
+}
+
+type Described = (wgpu::Adapter, DeviceInfo);
+
+fn no_device(what: String) -> BackendError {
+    BackendError::Unavailable {
+        reason: format!("no {what}"),
+        remedy: "update the GPU's driver".into(),
     }
+}
+
+/// The adapters of Direct3D 12 or Metal, which have no raw backend to describe them.
+fn system_adapters(
+    api: Api,
+    validate: bool,
+) -> Result<(wgpu::Instance, Vec<Described>), BackendError> {
+    let (backends, name) =
+        if api == Api::Dx12 { (Backends::DX12, "Direct3D 12") } else { (Backends::METAL, "Metal") };
+    let instance = instance(backends, validate);
+    let describe = |(index, adapter): (usize, wgpu::Adapter)| {
+        let it = adapter.get_info();
+        let info = DeviceInfo {
+            index,
+            name: it.name,
+            driver: format!("{} {}", it.driver, it.driver_info).trim().into(),
+            api: name.into(),
+            uuid: None,
+            software: it.device_type == wgpu::DeviceType::Cpu,
+            precision: Default::default(),
+        };
+        (adapter, info)
+    };
+    let adapters = pollster::block_on(instance.enumerate_adapters(backends));
+    if adapters.is_empty() {
+        return Err(no_device(format!("{name} device")));
+    }
+    Ok((instance, adapters.into_iter().enumerate().map(describe).collect()))
 }
 
 /// The flags leave out `VALIDATION_INDIRECT_CALL`: no draw is indirect, and its compute shader
@@ -38,9 +77,7 @@ fn instance(backends: Backends, validate: bool) -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, ..defaults })
 }
 
-fn vulkan_adapters(
-    instance: &wgpu::Instance,
-) -> Result<Vec<(wgpu::Adapter, DeviceInfo)>, BackendError> {
+fn vulkan_adapters(instance: &wgpu::Instance) -> Result<Vec<Described>, BackendError> {
     let mut all = Vec::new();
     for adapter in pollster::block_on(instance.enumerate_adapters(Backends::VULKAN)) {
         // SAFETY: the handles are only queried, and belong together.
@@ -62,11 +99,27 @@ fn vulkan_adapters(
 }
 
 impl Adapter {
-    pub fn open(api: Api, options: &OpenOptions) -> Result<Self, BackendError> {
-        match api {
-            Api::Vulkan => Self::on_vulkan(options),
-            Api::Gl => Self::on_gl(options),
+    pub fn open(
+        api: Api,
+        options: &OpenOptions,
+        screen: Option<&Screen>,
+    ) -> Result<Self, BackendError> {
+        let mut adapter = match api {
+            Api::Gl => return Self::on_gl(options, screen),
+            Api::Vulkan => Self::on_vulkan(options)?,
+            Api::Dx12 | Api::Metal => Self::on_system(api, options)?,
+        };
+        if let Some(screen) = screen {
+            adapter.surface = Some(WindowSurface::new(&adapter.instance, &adapter.raw, screen)?);
         }
+        Ok(adapter)
+    }
+
+    fn on_system(api: Api, options: &OpenOptions) -> Result<Self, BackendError> {
+        let (instance, adapters) = system_adapters(api, options.validate)?;
+        let (raw, info) = (adapters.into_iter().nth(options.device))
+            .ok_or_else(|| no_device(format!("device {}", options.device)))?;
+        Ok(Self { info, messenger: None, surface: None, raw, instance, context: None })
     }
 
     fn on_vulkan(options: &OpenOptions) -> Result<Self, BackendError> {
@@ -84,11 +137,14 @@ impl Adapter {
             })
         };
         let messenger = messenger.transpose()?;
-        Ok(Self { info, messenger, raw, _instance: instance, context: None })
+        Ok(Self { info, messenger, surface: None, raw, instance, context: None })
     }
 
-    fn on_gl(options: &OpenOptions) -> Result<Self, BackendError> {
-        let context = Context::open(Gl, options)?;
+    fn on_gl(options: &OpenOptions, screen: Option<&Screen>) -> Result<Self, BackendError> {
+        let context = match screen {
+            Some(screen) => Context::open_on(Gl, options, screen)?,
+            None => Context::open(Gl, options)?,
+        };
         // With no backend of its own, the instance never touches EGL.
         let instance = instance(Backends::empty(), options.validate);
         // SAFETY: the context is current, outlives the adapter, and is made current by every
@@ -103,7 +159,7 @@ impl Adapter {
         // SAFETY: an external adapter needs no hal instance.
         let raw = unsafe { instance.create_adapter_from_hal::<Gles>(exposed) };
         let info = context.info().clone();
-        Ok(Self { info, messenger: None, raw, _instance: instance, context: Some(context) })
+        Ok(Self { info, messenger: None, surface: None, raw, instance, context: Some(context) })
     }
 
     /// Readies the thread for calls into wgpu.

@@ -16,6 +16,7 @@ macro_rules! same_names {
 
 same_names! {
     format: Format => TextureFormat { Rgba8Unorm Rgba8UnormSrgb Rgb10a2Unorm }
+    present_mode: PresentMode => PresentMode { Immediate Mailbox Fifo }
     dimension: Dimension => TextureViewDimension { D2 D2Array Cube }
     index_format: IndexFormat => IndexFormat { Uint16 Uint32 }
     address_mode: AddressMode => AddressMode { ClampToEdge Repeat MirrorRepeat }

@@ -22,8 +22,12 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn open(api: Api, options: &OpenOptions) -> Result<Self, BackendError> {
-        let adapter = Adapter::open(api, options)?;
+    pub fn open(
+        api: Api,
+        options: &OpenOptions,
+        screen: Option<&Screen>,
+    ) -> Result<Self, BackendError> {
+        let adapter = Adapter::open(api, options, screen)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.raw.features() & timer::FEATURES,
             required_limits: adapter.raw.limits(),
@@ -111,7 +115,11 @@ impl Backend for Device {
     }
 
     fn language(&self) -> Language {
-        self.adapter.context.as_ref().map_or(Language::SpirV, |gl| Language::Glsl(gl.dialect()))
+        match &self.adapter.context {
+            Some(gl) => Language::Glsl(gl.dialect()),
+            None if self.adapter.raw.get_info().backend == wgpu::Backend::Vulkan => Language::SpirV,
+            None => Language::Wgsl,
+        }
     }
 
     fn load<'a>(

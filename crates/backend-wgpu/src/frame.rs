@@ -6,6 +6,7 @@ use proofmark_scene::*;
 use wgpu::util::StagingBelt;
 
 use crate::device::Device;
+use crate::present::Presenter;
 use crate::resources::Bindings;
 use crate::targets::Targets;
 use crate::timer::Timer;
@@ -15,6 +16,8 @@ use crate::{conv, pipeline, readback};
 pub struct Loaded<'a> {
     device: &'a Device,
     scene: &'a ValidResources,
+    /// Made by the first frame that is presented.
+    presenter: Option<Presenter<'a>>,
     bindings: Bindings,
     targets: Targets,
     pipelines: Vec<wgpu::RenderPipeline>,
@@ -38,7 +41,8 @@ impl<'a> Loaded<'a> {
             pipeline_time: start.elapsed(),
             device,
             scene,
-            targets: Targets::new(&device.raw, scene, &bindings),
+            presenter: None,
+            targets: Targets::new(device, scene, &bindings),
             pipelines,
             bindings,
             belt: StagingBelt::new(
@@ -112,6 +116,17 @@ impl Renderer for Loaded<'_> {
             // SAFETY: the device is active, and `retire` gives a slot that has been submitted.
             unsafe { self.timer.read(self.device, slot) }
         })
+    }
+
+    fn present(&mut self, size: Size) -> Result<(), BackendError> {
+        self.in_flight.check_present()?;
+        let presenter = match &mut self.presenter {
+            Some(presenter) => presenter,
+            none => {
+                none.insert(Presenter::new(self.device, &self.targets.get(Target::Output).texture)?)
+            }
+        };
+        presenter.present(self.scene.output, size)
     }
 
     fn pipeline_time(&self) -> Option<Duration> {

@@ -4,6 +4,7 @@ use proofmark_scene::*;
 use wgpu::TextureUsages as Usage;
 
 use crate::conv::{self, DEPTH_FORMAT};
+use crate::device::Device;
 use crate::resources::{Bindings, texture_descriptor};
 
 /// One layer that passes can draw into.
@@ -23,9 +24,11 @@ pub struct Targets {
 }
 
 impl Targets {
-    pub fn new(device: &wgpu::Device, scene: &ValidResources, bindings: &Bindings) -> Self {
-        let (Output { size, format, .. }, usage) =
-            (scene.output, Usage::RENDER_ATTACHMENT | Usage::COPY_SRC);
+    pub fn new(device: &Device, scene: &ValidResources, bindings: &Bindings) -> Self {
+        let Output { size, format, .. } = scene.output;
+        let mut usage = Usage::RENDER_ATTACHMENT | Usage::COPY_SRC;
+        usage.set(Usage::TEXTURE_BINDING, device.adapter.surface.is_some());
+        let device = &device.raw;
         let output =
             device.create_texture(&texture_descriptor(size, conv::format(format), 1, usage));
         let textures = (0..).map(TextureId).zip(&bindings.textures).map(|(id, raw)| {

@@ -11,6 +11,9 @@ pub enum Error {
     Run(#[from] RunError),
     #[error(transparent)]
     Store(#[from] StoreError),
+    #[cfg(feature = "window")]
+    #[error(transparent)]
+    View(#[from] proofmark_window::ViewError),
     #[error("{0}")]
     Usage(String),
     #[error("cannot print: {0}")]

@@ -210,7 +210,7 @@ fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
 
 /// What a reader must know before trusting the figures.
 pub(crate) fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
-    let mut notes = Vec::new();
+    let mut notes = run.presentation_notes();
     let timed = || standings.iter().filter(|standing| standing.figures.frames > 0);
     let is_timed = timed().next().is_some();
     for origin in run.origins() {

@@ -45,6 +45,10 @@ impl Placed<'_> {
     }
 
     fn has_workload_of(self, other: Self) -> bool {
+        // Presenting is work too.
+        if self.origin.settings.present_mode != other.origin.settings.present_mode {
+            return false;
+        }
         self.case.workload == other.case.workload && self.case.work == other.case.work
     }
 
@@ -82,6 +86,7 @@ impl Placed<'_> {
             ("system".into(), machine.os.clone()),
             ("processor".into(), format!("{}, {} threads", machine.cpu, machine.threads)),
             ("validation".into(), settings.validate.to_string()),
+            ("window".into(), settings.present_mode.clone().unwrap_or("none".into())),
             ("timing".into(), timing.unwrap_or("none".into())),
             ("size".into(), format!("{}x{}", workload.width, workload.height)),
             ("samples".into(), workload.samples.to_string()),

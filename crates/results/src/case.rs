@@ -166,6 +166,9 @@ pub struct Repetition {
     pub peak_memory_mb: Option<f64>,
     /// The clock behind `cpu_ms`.
     pub cpu_clock: CpuClock,
+    /// The refresh rate of the window's monitor, where the system tells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refresh_hz: Option<f64>,
     /// In an A/B run, the mean frame time of each burst.
     #[serde(serialize_with = "on_one_line")]
     pub burst_ms: Vec<f64>,

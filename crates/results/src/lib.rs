@@ -9,6 +9,7 @@ mod comparison;
 mod experiment;
 mod figures;
 mod load;
+mod presentation;
 mod ranking;
 mod run;
 pub mod selftest;

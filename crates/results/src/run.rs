@@ -85,6 +85,8 @@ pub struct Settings {
     pub experiment: Option<Experiment>,
     /// Whether the APIs' validation and debug output are on.
     pub validate: bool,
+    /// The mode in which frames are presented to a window; `None` if they stay off screen.
+    pub present_mode: Option<String>,
     /// How long a worker may take over one step.
     pub timeout_seconds: f64,
     /// Whether the images of cases that pass are saved too.

@@ -3,48 +3,60 @@
 use std::fmt;
 use std::str::FromStr;
 
-use proofmark_backend_gl as gl;
-use proofmark_backend_vulkan as vulkan;
-use proofmark_backend_wgpu as wgpu;
-use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions};
+use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions, Screen};
 use proofmark_workloads::UnknownName;
+
+use crate::window::present_from_memory;
 
 /// A backend that this build has. It parses from its name.
 #[derive(Clone, Copy)]
 pub struct BackendKind {
     name: &'static str,
     devices: fn() -> Result<Vec<DeviceInfo>, BackendError>,
-    open: fn(&OpenOptions) -> Result<Box<dyn Backend>, BackendError>,
+    open: fn(&OpenOptions) -> Opened,
+    open_on: fn(&OpenOptions, &Screen) -> Opened,
+}
+
+type Opened = Result<Box<dyn Backend>, BackendError>;
+
+/// A backend's name, its crate and, if that has several, its API.
+#[cfg(any(feature = "gl", feature = "vulkan", feature = "wgpu"))]
+macro_rules! row {
+    ($name:literal, $backend:ident $(, $api:ident)?) => {
+        BackendKind {
+            name: $name,
+            devices: || $backend::devices($($backend::Api::$api)?),
+            open: |options| $backend::open($($backend::Api::$api,)? options),
+            open_on: |options, screen| $backend::open_on($($backend::Api::$api,)? options, screen),
+        }
+    };
 }
 
 impl BackendKind {
     /// The reference's own image.
-    pub const CPU: Self =
-        Self { name: "cpu", devices: proofmark_raster::devices, open: proofmark_raster::open };
+    pub const CPU: Self = Self {
+        name: "cpu",
+        devices: proofmark_raster::devices,
+        open: proofmark_raster::open,
+        open_on: |options, screen| present_from_memory(proofmark_raster::open(options)?, screen),
+    };
 
     /// Every backend, in the order of reports.
     pub const ALL: &[Self] = &[
-        Self {
-            name: "wgpu-vulkan",
-            devices: || wgpu::devices(wgpu::Api::Vulkan),
-            open: |options| wgpu::open(wgpu::Api::Vulkan, options),
-        },
-        Self {
-            name: "wgpu-gl",
-            devices: || wgpu::devices(wgpu::Api::Gl),
-            open: |options| wgpu::open(wgpu::Api::Gl, options),
-        },
-        Self {
-            name: "gl",
-            devices: || gl::devices(gl::Api::Gl),
-            open: |options| gl::open(gl::Api::Gl, options),
-        },
-        Self {
-            name: "gles",
-            devices: || gl::devices(gl::Api::Gles),
-            open: |options| gl::open(gl::Api::Gles, options),
-        },
-        Self { name: "vulkan", devices: vulkan::devices, open: vulkan::open },
+        #[cfg(feature = "wgpu")]
+        row!("wgpu-vulkan", proofmark_backend_wgpu, Vulkan),
+        #[cfg(feature = "wgpu")]
+        row!("wgpu-gl", proofmark_backend_wgpu, Gl),
+        #[cfg(all(feature = "wgpu", windows))]
+        row!("wgpu-dx12", proofmark_backend_wgpu, Dx12),
+        #[cfg(all(feature = "wgpu", target_os = "macos"))]
+        row!("wgpu-metal", proofmark_backend_wgpu, Metal),
+        #[cfg(feature = "gl")]
+        row!("gl", proofmark_backend_gl, Gl),
+        #[cfg(feature = "gl")]
+        row!("gles", proofmark_backend_gl, Gles),
+        #[cfg(feature = "vulkan")]
+        row!("vulkan", proofmark_backend_vulkan),
         Self::CPU,
     ];
 
@@ -61,6 +73,11 @@ impl BackendKind {
     /// Opens it in the calling process.
     pub fn open(self, options: &OpenOptions) -> Result<Box<dyn Backend>, BackendError> {
         (self.open)(options)
+    }
+
+    /// Opens it in the calling process, to present to `screen`.
+    pub fn open_on(self, options: &OpenOptions, screen: &Screen) -> Opened {
+        (self.open_on)(options, screen)
     }
 }
 

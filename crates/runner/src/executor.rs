@@ -4,15 +4,20 @@ use std::time::{Duration, Instant};
 
 use proofmark_results::{CpuClock, Samples, stats};
 use proofmark_scene::{
-    Backend, BackendError, DeviceInfo, DevicePrecision, Image, OpenOptions, Renderer,
+    Backend, BackendError, DeviceInfo, DevicePrecision, Image, OpenOptions, PresentMode, Renderer,
+    Size,
 };
 use proofmark_shader::Language;
 
+use crate::presenting::Presenting;
+use crate::window::Window;
 use crate::{BackendKind, Examination, Pace, Prepared, RunError, clock, timing};
 
 /// A backend, open in this process. A driver that crashes takes the process with it.
 pub struct Executor {
     backend: Box<dyn Backend>,
+    /// After the backend, which must be dropped first.
+    window: Option<Window>,
     startup: Duration,
     clock: CpuClock,
 }
@@ -20,11 +25,36 @@ pub struct Executor {
 impl Executor {
     /// Loads the driver and opens a device.
     pub fn open(kind: BackendKind, options: &OpenOptions) -> Result<Self, BackendError> {
+        Self::start(kind, || kind.open(options))
+    }
+
+    /// Opens a window of `size` as well, to which every frame is presented. A process can do so
+    /// once, on its main thread.
+    pub fn open_in_window(
+        kind: BackendKind,
+        options: &OpenOptions,
+        size: Size,
+        mode: PresentMode,
+    ) -> Result<Self, BackendError> {
+        let window = Window::open(size, false)?;
+        let executor = Self::start(kind, || kind.open_on(options, &window.screen(mode)))?;
+        Ok(Self { window: Some(window), ..executor })
+    }
+
+    fn start(
+        kind: BackendKind,
+        open: impl FnOnce() -> Result<Box<dyn Backend>, BackendError>,
+    ) -> Result<Self, BackendError> {
         let start = Instant::now();
-        let (backend, startup) = (kind.open(options)?, start.elapsed());
+        let (backend, startup) = (open()?, start.elapsed());
         // The backend `cpu` draws within `submit`, on other threads, and that is its CPU time.
         let clock = clock::choose(backend.device().software && kind != BackendKind::CPU);
-        Ok(Self { backend, startup, clock })
+        Ok(Self { backend, window: None, startup, clock })
+    }
+
+    /// The refresh rate of the window's monitor, if there is a window and the system tells.
+    pub fn refresh_hz(&self) -> Option<f64> {
+        self.window.as_ref()?.refresh_hz()
     }
 
     /// The device.
@@ -52,6 +82,9 @@ impl Executor {
     pub fn load<'a>(&'a mut self, prepared: &'a Prepared) -> Result<Stage<'a>, BackendError> {
         let (clock, precision, start) = (self.clock, self.device().precision, Instant::now());
         let mut renderer = self.backend.load(prepared.resources())?;
+        if let Some(window) = &mut self.window {
+            renderer = Box::new(Presenting::new(renderer, window));
+        }
         let loaded = Instant::now();
         renderer.submit(&prepared.ring()[0])?;
         renderer.wait()?;

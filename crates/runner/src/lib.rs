@@ -19,11 +19,13 @@ mod origin;
 mod plan;
 pub mod png;
 mod prepared;
+mod presenting;
 mod selftest;
 mod single;
 mod supervisor;
 mod timing;
 mod trial;
+mod window;
 pub mod worker;
 
 pub use ab::{AbPlan, Variant, recordable};

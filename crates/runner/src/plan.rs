@@ -118,6 +118,9 @@ impl Plan {
     /// Finds the devices, and lists every case as unfinished.
     pub fn into_run(self, catalog: &Catalog, launcher: &Launcher) -> Result<Run, RunError> {
         let workloads = self.workloads(catalog)?;
+        if self.settings.present_mode.is_some() {
+            crate::window::check_display()?;
+        }
         let (seats, missing) = self.seats(launcher)?;
         let (candidates, program) = (self.candidates(), origin::program());
         // Shards count the backends that might run, so machines with different drivers still agree.
@@ -168,6 +171,9 @@ impl Plan {
         }
         if self.settings.validate {
             options += " --validate";
+        }
+        if let Some(mode) = &self.settings.present_mode {
+            options += &format!(" --window --present-mode {mode}");
         }
         let mut options: Vec<String> = options.split(' ').map(String::from).collect();
         if seat.has_others {

@@ -8,7 +8,7 @@ use proofmark_workloads::Catalog;
 
 use crate::trial::Bench;
 use crate::worker::{Launcher, Mishap};
-use crate::{Examination, Plan, Prepared, RunError, artefacts, expect, origin, png};
+use crate::{BackendKind, Examination, Plan, Prepared, RunError, artefacts, expect, origin, png};
 
 impl Plan {
     /// The plan's workload. Fails if it has several.
@@ -17,6 +17,12 @@ impl Plan {
             RunError::Plan(format!("this command takes one scene, and that names {}", all.len()))
         })?;
         Ok(workload)
+    }
+
+    /// The first backend that can run, with its chosen device.
+    pub fn first_device(&self, launcher: &Launcher) -> Result<(BackendKind, Device), RunError> {
+        let seat = self.seats(launcher)?.0.swap_remove(0);
+        Ok((seat.backend, seat.device))
     }
 
     /// Has a worker draw the plan's one workload on its first device. Returns the output, or the

@@ -1,7 +1,7 @@
 //! One try at one case: a worker draws it and, if asked, times it.
 
 use proofmark_results::{Case, Repetition, Samples, Work, Workload};
-use proofmark_scene::{Image, OpenOptions};
+use proofmark_scene::{Image, OpenOptions, PresentMode, Size};
 
 use crate::worker::{Launcher, Loaded, Mishap, Opened, ReadBack, Request, Worker};
 use crate::{Pace, RunError, devices};
@@ -25,13 +25,34 @@ pub(crate) struct Trial {
 impl Bench {
     /// Starts a fresh worker on the backend and device of `case`.
     pub fn open(launcher: &Launcher, case: &Case, validate: bool) -> Result<Self, Mishap> {
+        Self::open_presenting(launcher, case, validate, None)
+    }
+
+    /// The same, but with a `mode` the worker presents to a window of the case's size.
+    pub fn open_presenting(
+        launcher: &Launcher,
+        case: &Case,
+        validate: bool,
+        mode: Option<PresentMode>,
+    ) -> Result<Self, Mishap> {
         let mut worker = launcher.spawn()?;
         let options = OpenOptions { device: case.device.index, validate };
-        let opened: Opened =
-            worker.ask(&Request::Open { backend: case.backend.clone(), options })?;
+        let (backend, size) =
+            (case.backend.clone(), Size::new(case.workload.width, case.workload.height));
+        let opened: Opened = worker.ask(&match mode {
+            Some(mode) => Request::OpenInWindow { backend, options, size, mode },
+            None => Request::Open { backend, options },
+        })?;
         let (planned, found) = (&case.device, devices::record(&opened.device));
         // A driver that broke while listing its devices left the planned one without a name.
         if !planned.name.is_empty() && *planned != found {
+            // In a window, OpenGL takes whichever device drives the display.
+            if mode.is_some() {
+                let (planned, found) = (&planned.name, found.name);
+                return Err(Mishap::Unsupported(format!(
+                    "a window is drawn by {found}, and not by {planned}; try --device"
+                )));
+            }
             return Err(Mishap::Fatal(RunError::Changed(format!(
                 "the run began on {} ({}, {}), but {} now opens {} ({}, {})",
                 planned.name,
@@ -75,6 +96,7 @@ impl Bench {
             readback_ms: read.readback_ms,
             peak_memory_mb: read.peak_memory_mb,
             cpu_clock: self.opened.cpu_clock,
+            refresh_hz: loaded.refresh_hz,
             burst_ms: Vec::new(),
             samples,
         };

@@ -6,7 +6,7 @@ use proofmark_shader::Language;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Binding, BufferContents, Dimension, Image, PipelineTarget, Target, TextureId, ValidFrame,
+    Binding, BufferContents, Dimension, Image, PipelineTarget, Size, Target, TextureId, ValidFrame,
     ValidResources,
 };
 
@@ -46,6 +46,12 @@ pub trait Renderer {
 
     /// Reads what the last frame drew into `target`. No frame may be outstanding.
     fn read(&mut self, target: Target) -> Result<Image, BackendError>;
+
+    /// Queues the output of the last submitted frame for the backend's [`Screen`](crate::Screen),
+    /// stretched over a window that is now of `size`. It may block until the display has room.
+    fn present(&mut self, _size: Size) -> Result<(), BackendError> {
+        Err(BackendError::no_screen())
+    }
 
     /// The part of loading that went to shaders and pipelines, if the backend can tell.
     fn pipeline_time(&self) -> Option<Duration> {
@@ -108,6 +114,12 @@ impl InFlight {
             return Err(BackendError::Misuse("no frame is outstanding".into()));
         }
         wait(self.retired % FRAMES_IN_FLIGHT).inspect(|_| self.retired += 1)
+    }
+
+    /// Fails unless there is an output to present.
+    pub fn check_present(&self) -> Result<(), BackendError> {
+        let misuse = || BackendError::Misuse("no frame was submitted".into());
+        (self.submitted > 0).then_some(()).ok_or_else(misuse)
     }
 
     /// Fails unless `target` may be read now.
@@ -221,6 +233,13 @@ pub enum BackendError {
     /// The caller broke a rule of [`Renderer`].
     #[error("backend misused: {0}")]
     Misuse(String),
+}
+
+impl BackendError {
+    /// The error of [`Renderer::present`] on a backend that was opened off screen.
+    pub fn no_screen() -> Self {
+        Self::Misuse("it was opened without a window".into())
+    }
 }
 
 /// A valid shader that cannot be put into an API's language is past what that API offers.

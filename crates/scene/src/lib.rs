@@ -12,6 +12,7 @@ mod image;
 pub mod limits;
 mod pipeline;
 mod resources;
+mod screen;
 mod validate;
 
 pub use backend::*;
@@ -19,6 +20,7 @@ pub use frame::*;
 pub use image::*;
 pub use pipeline::*;
 pub use resources::*;
+pub use screen::*;
 pub use validate::{Command, InvalidScene, ValidFrame, ValidResources};
 
 /// Frames per second of scene time. Animation never depends on the wall clock.
@@ -30,12 +32,26 @@ pub const FRAME_RATE: u32 = 60;
 pub struct Moment {
     /// The frame's index, from 0.
     pub frame: u32,
+    /// The pointer log, oldest first: an entry for each frame up to this one in which the pointer
+    /// moved or was held down. It is empty outside the window.
+    pub pointer: Vec<Pointer>,
+}
+
+/// The pointer during one frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Pointer {
+    /// The frame's index.
+    pub frame: u32,
+    /// Its place from the top left corner, as shares of the image's width and height.
+    pub position: [f32; 2],
+    /// Whether its first button is down.
+    pub held: bool,
 }
 
 impl Moment {
     /// The moment of frame `frame`.
     pub fn at(frame: u32) -> Self {
-        Self { frame }
+        Self { frame, pointer: Vec::new() }
     }
 
     /// Scene time, at a fixed step of 1/[`FRAME_RATE`] s.

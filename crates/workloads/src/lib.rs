@@ -18,5 +18,6 @@ mod random_shader;
 mod scenes;
 
 pub use catalog::*;
+pub use files::sources::Sources;
 pub use message::Message;
 pub use mips::mip_chain;

@@ -11,6 +11,8 @@ mod report;
 mod run;
 mod scenes;
 mod selftest;
+#[cfg(feature = "window")]
+mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use proofmark_results::Status;
@@ -76,6 +78,9 @@ enum Command {
     /// Measure how different two images look (FLIP)
     #[command(after_help = "Example:\n  proofmark diff before.png after.png -o map.png")]
     Diff(diff::Diff),
+    /// Watch a scene in a window
+    #[cfg(feature = "window")]
+    View(view::View),
     /// List what can run, and why something cannot
     Devices(devices::Devices),
     /// List the scenes with their parameters
@@ -111,6 +116,8 @@ impl Arguments {
             Command::Compare(command) => command.execute(output),
             Command::Report(command) => command.execute(output),
             Command::Diff(command) => command.execute(output),
+            #[cfg(feature = "window")]
+            Command::View(command) => command.execute(catalog, output),
             Command::Devices(command) => command.execute(output),
             Command::Scenes(command) => command.execute(catalog, output),
             Command::Completions(command) => command.execute(Self::command(), output),

@@ -8,6 +8,7 @@ use clap::{Args, value_parser};
 use proofmark_results::{self as results, Shard, Status, Store, Timing};
 use proofmark_runner::worker::Launcher;
 use proofmark_runner::{Expectations, Plan, Random, Supervisor};
+use proofmark_scene::PresentMode;
 use proofmark_workloads::Catalog;
 
 use crate::error::Error;
@@ -31,6 +32,12 @@ pub struct Run {
     /// The least time for which each of them draws before that
     #[arg(long, value_name = "SECONDS", default_value = "0.02", value_parser = seconds)]
     warm_up: f64,
+    /// Present every timed frame to a window
+    #[arg(long)]
+    window: bool,
+    /// When frames reach the display: immediate, mailbox or fifo
+    #[arg(long, value_name = "MODE", default_value = "immediate", requires = "window")]
+    present_mode: PresentMode,
     #[command(flatten)]
     shared: Shared,
 }
@@ -79,6 +86,7 @@ impl Run {
         } else {
             REPETITIONS
         });
+        plan.settings.present_mode = self.window.then(|| self.present_mode.to_string());
         plan.settings.timing = Some(Timing {
             repetitions: repetitions.into(),
             warm_up_seconds: self.warm_up,

@@ -138,7 +138,13 @@ impl<'a> Station<'a> {
     ) -> Result<(Trial, DevicePrecision), Mishap> {
         let bench = match &mut self.bench {
             Some(bench) => bench,
-            none => none.insert(Bench::open(self.launcher, case, self.settings.validate)?),
+            none => {
+                let Settings { validate, present_mode, .. } = self.settings;
+                let mode = present_mode.as_deref().map(str::parse).transpose();
+                let mode =
+                    mode.map_err(|error| RunError::Plan(format!("the present mode: {error}")))?;
+                none.insert(Bench::open_presenting(self.launcher, case, *validate, mode)?)
+            }
         };
         case.device = devices::record(&bench.opened.device);
         self.language = bench.opened.language;

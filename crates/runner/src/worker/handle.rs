@@ -186,7 +186,9 @@ impl Worker {
     pub fn send(&mut self, request: &Request) {
         self.asked = match request {
             Request::Devices { .. } => ("listing devices", Duration::ZERO),
-            Request::Open { .. } => ("opening the device", Duration::ZERO),
+            Request::Open { .. } | Request::OpenInWindow { .. } => {
+                ("opening the device", Duration::ZERO)
+            }
             Request::Load { .. } => ("loading the scene and drawing it once", Duration::ZERO),
             Request::Time(pace) => ("drawing frames", pace.warm_up + pace.duration),
             Request::Read => ("reading the image", Duration::ZERO),

@@ -8,7 +8,7 @@ use std::io::{self, Read, Write};
 
 use proofmark_judge::Dose;
 use proofmark_results::{CpuClock, Pixels, Verdict, Work, Workload};
-use proofmark_scene::{BackendError, DeviceInfo, Image, OpenOptions, Size};
+use proofmark_scene::{BackendError, DeviceInfo, Image, OpenOptions, PresentMode, Size};
 use proofmark_shader::Language;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub enum Request {
     Devices { backend: String, validate: bool },
     /// Opens the worker's one backend; gives [`Opened`].
     Open { backend: String, options: OpenOptions },
+    /// The same, with a window to which every frame is presented.
+    OpenInWindow { backend: String, options: OpenOptions, size: Size, mode: PresentMode },
     /// Builds and loads a scene, and draws it once; gives [`Loaded`].
     Load { workload: Workload, timed: bool },
     /// Runs the timing loop on the loaded scene; gives `Samples`.
@@ -81,6 +83,7 @@ pub struct Loaded {
     pub load_ms: f64,
     pub pipeline_ms: Option<f64>,
     pub first_frame_ms: f64,
+    pub refresh_hz: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -81,17 +81,24 @@ impl Server<'_> {
 
     fn without_backend(&mut self) -> io::Result<()> {
         loop {
-            match self.next()? {
-                Request::Devices { backend, validate } => {
-                    self.answer(devices(&backend, validate))?
-                }
+            let opened = match self.next()? {
                 Request::Open { backend, options } => {
-                    match kind(&backend).and_then(|kind| Ok(Executor::open(kind, &options)?)) {
-                        Ok(executor) => return self.with_backend(executor),
-                        Err(refusal) => self.refuse(refusal)?,
-                    }
+                    kind(&backend).and_then(|kind| Ok(Executor::open(kind, &options)?))
                 }
-                other => self.out_of_turn(&other)?,
+                Request::OpenInWindow { backend, options, size, mode } => kind(&backend)
+                    .and_then(|kind| Ok(Executor::open_in_window(kind, &options, size, mode)?)),
+                Request::Devices { backend, validate } => {
+                    self.answer(devices(&backend, validate))?;
+                    continue;
+                }
+                other => {
+                    self.out_of_turn(&other)?;
+                    continue;
+                }
+            };
+            match opened {
+                Ok(executor) => return self.with_backend(executor),
+                Err(refusal) => self.refuse(refusal)?,
             }
         }
     }
@@ -128,7 +135,7 @@ impl Server<'_> {
         let shaders = &prepared.resources().shaders;
         let new_shaders = !shaders.iter().any(|shader| self.compiled.contains(&shader.wgsl));
         self.compiled.extend(shaders.iter().map(|shader| shader.wgsl.clone()));
-        let has_peak = memory::reset_peak();
+        let (has_peak, refresh_hz) = (memory::reset_peak(), executor.refresh_hz());
         let stage = match executor.load(&prepared) {
             Ok(stage) => stage,
             Err(error) => return self.refuse(error),
@@ -139,6 +146,7 @@ impl Server<'_> {
             load_ms: milliseconds(stage.load),
             pipeline_ms: stage.pipeline_time().map(milliseconds),
             first_frame_ms: milliseconds(stage.first_frame),
+            refresh_hz,
         }))?;
         self.with_scene(stage, has_peak)?;
         drop(prepared);

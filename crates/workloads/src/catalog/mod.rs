@@ -3,12 +3,14 @@
 mod error;
 mod parameter;
 mod selector;
+mod tuning;
 
 use proofmark_scene::{Output, Scene, Size};
 use serde::{Deserialize, Serialize};
 
 pub use error::{SelectError, UnknownName, nearest_name};
 pub use parameter::{Domain, Parameter, Value, Values};
+pub use tuning::Tuning;
 
 use crate::{files, probes, random_shader, scenes};
 use selector::Selector;

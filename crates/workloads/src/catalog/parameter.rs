@@ -150,7 +150,7 @@ impl fmt::Display for Value {
 /// is a bug in the kind, and panics.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Values {
-    values: Vec<(&'static str, Value)>,
+    pub(super) values: Vec<(&'static str, Value)>,
     file: PathBuf,
 }
 

@@ -5,6 +5,7 @@ mod model;
 pub mod read;
 mod scene;
 mod shader;
+pub mod sources;
 mod uniforms;
 
 use crate::SceneKind;

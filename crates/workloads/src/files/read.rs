@@ -7,6 +7,7 @@ use image::{ImageDecoder, ImageReader};
 use proofmark_scene::limits::MAX_SIDE;
 use proofmark_scene::{Image, Size};
 
+use super::sources;
 use crate::Message;
 
 /// The most texels in all the image files of one scene, which is four of the largest size.
@@ -21,6 +22,7 @@ pub fn beside(file: &Path, named: &str) -> PathBuf {
 
 /// The bytes of a file. One that is too long is [`ErrorKind::FileTooLarge`].
 pub fn bytes(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    sources::note(path);
     let metadata = path.metadata()?;
     // A pipe or a device may never end, and every worker must be able to read the same bytes.
     if !metadata.is_file() {

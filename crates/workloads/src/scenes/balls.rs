@@ -12,6 +12,11 @@ use crate::assets::noise::Random;
 use crate::assets::{NORMAL_FORMAT, normal_texel, smoothstep, texel};
 use crate::{Parameter, SceneKind, SelectError, Setup, Values, mip_chain};
 
+/// How many balls leave the pointer in each frame for which it is held.
+const POURED_PER_FRAME: usize = 3;
+/// Their greatest sideways speed, in image widths per second.
+const SPRAY: f64 = 0.2;
+
 pub fn kind() -> SceneKind {
     let mut parameters = vec![
         Parameter::integer("count", 5000, 1..=4_000_000, "Number of balls"),
@@ -72,7 +77,7 @@ enum Feed {
 }
 
 enum Motion {
-    Bounce(Arena, Vec<Path>),
+    Bounce(Vec<Path>),
     Rigid(Box<Rigid>),
 }
 
@@ -84,6 +89,7 @@ struct Balls {
     /// Identical groups of textures, which draws take in turn.
     maps: Vec<BindGroupId>,
     radii: Vec<f64>,
+    arena: Arena,
     motion: Motion,
     colors: [f64; 2],
     seed: u64,
@@ -110,7 +116,7 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
     let motion = if is_rigid {
         Motion::Rigid(Box::new(Rigid::new(arena, radii.clone(), setup.seed)))
     } else {
-        Motion::Bounce(arena, paths)
+        Motion::Bounce(paths)
     };
 
     let mut resources = Resources::new(setup.output());
@@ -147,7 +153,17 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         .group(0, globals.group)
         .group(1, maps[0])
         .vertices(0, quad);
-    Ok(Box::new(Balls { resources, draw, feed, maps, radii, motion, colors, seed: setup.seed }))
+    Ok(Box::new(Balls {
+        resources,
+        draw,
+        feed,
+        maps,
+        radii,
+        arena,
+        motion,
+        colors,
+        seed: setup.seed,
+    }))
 }
 
 /// The values of `min-NAME` and `max-NAME`.
@@ -200,7 +216,8 @@ fn stripe(normal: Vec3) -> [u8; 4] {
 impl Balls {
     fn balls(&self, moment: &Moment) -> Vec<Ball> {
         match &self.motion {
-            Motion::Bounce(arena, paths) => {
+            Motion::Bounce(paths) => {
+                let arena = &self.arena;
                 let bouncing = |(index, path)| {
                     let (gone, mut centre) = arena.locate(path, moment.seconds());
                     let mut random = self.random(index, gone);
@@ -218,6 +235,25 @@ impl Balls {
                         self.ball(index, centre, self.random(index, gone))
                     })
                     .collect()
+            }
+        }
+    }
+
+    /// The number of balls is fixed, so poured ones take the places of others. They begin with the
+    /// last, which are drawn on top.
+    fn pour(&self, balls: &mut [Ball], moment: &Moment) {
+        let held = moment.pointer.iter().filter(|pointer| pointer.held);
+        let spouts = held.flat_map(|pointer| [pointer; POURED_PER_FRAME]);
+        let replaced = spouts.clone().count().saturating_sub(balls.len());
+        for (number, pointer) in spouts.enumerate().skip(replaced) {
+            let index = balls.len() - 1 - number % balls.len();
+            let mut random = Random::new(!self.seed, number as u64);
+            let [x, y] = pointer.position.map(f64::from);
+            let start = DVec2::new(x, 1.0 - y) * self.arena.size;
+            let speed = random.between(-SPRAY, SPRAY) * self.arena.size.x;
+            let age = moment.seconds() - Moment::at(pointer.frame).seconds();
+            if let Some(centre) = self.arena.poured(start, speed, self.radii[index], age) {
+                balls[index] = self.ball(index, centre, random);
             }
         }
     }
@@ -243,7 +279,8 @@ impl Scene for Balls {
     }
 
     fn frame(&self, moment: &Moment) -> Frame {
-        let balls = self.balls(moment);
+        let mut balls = self.balls(moment);
+        self.pour(&mut balls, moment);
         let all = 0..balls.len() as u32;
         let (upload, draws) = match self.feed {
             Feed::Instances(buffer) => {

@@ -9,6 +9,7 @@ use crate::assets::noise::Random;
 const GRAVITY: f64 = 1.1;
 
 /// The place where balls fall.
+#[derive(Clone, Copy)]
 pub struct Arena {
     pub size: DVec2,
     /// The gap between each end of the floor and the side of the image.
@@ -59,6 +60,21 @@ impl Arena {
         let y = path.radius + height + falling * (rise - 0.5 * self.gravity() * falling);
         let x = self.size.x - self.margin + path.speed * (age - path.floor_seconds);
         (gone, DVec2::new(x, y))
+    }
+
+    /// The centre of a ball, `age` seconds after it was let go at `start` with a sideways `speed`;
+    /// none once it is out of sight.
+    pub fn poured(&self, start: DVec2, speed: f64, radius: f64, age: f64) -> Option<DVec2> {
+        let (gravity, x) = (self.gravity(), start.x + speed * age);
+        let drop_seconds = (2.0 * (start.y - radius).max(1.0) / gravity).sqrt();
+        let floor = self.margin..=self.size.x - self.margin;
+        let end = if speed < 0.0 { floor.start() } else { floor.end() };
+        let lands = floor.contains(&(start.x + speed * drop_seconds));
+        let floor_seconds = if lands { ((end - start.x) / speed).abs() } else { 0.0 };
+        let (height, rise) = self.bouncing(drop_seconds, age.min(floor_seconds));
+        let falling = (age - floor_seconds).max(0.0);
+        let y = radius + height + falling * (rise - 0.5 * gravity * falling);
+        (y > -radius).then_some(DVec2::new(x, y))
     }
 
     /// In pixels per second squared.

@@ -94,6 +94,16 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
     Ok(Box::new(Planet { resources, draw, buffer: uniforms.buffer, globals, speed }))
 }
 
+impl Planet {
+    /// The light that stands straight above the pointer. Off the disc it sinks behind the planet.
+    fn light_under(&self, pointer: &Pointer) -> Vec3 {
+        let offset = (Vec2::from(pointer.position) * 2.0 - 1.0) / self.globals.extent;
+        let inside = 1.0 - offset.length_squared();
+        let height = if inside > 0.0 { inside.sqrt() } else { 1.0 - offset.length() };
+        offset.extend(height).normalize()
+    }
+}
+
 impl Scene for Planet {
     fn resources(&self) -> Resources {
         self.resources.clone()
@@ -102,9 +112,10 @@ impl Scene for Planet {
     fn frame(&self, moment: &Moment) -> Frame {
         // The ground moves to the right, as the Earth's does.
         let turn = (FIRST_TURN - self.speed * moment.seconds()).rem_euclid(1.0) as f32;
+        let light = moment.pointer.last().map_or(self.globals.light, |it| self.light_under(it));
         let draws = vec![self.draw.clone()];
         Frame {
-            uploads: vec![Upload::of(self.buffer, &[Globals { turn, ..self.globals }])],
+            uploads: vec![Upload::of(self.buffer, &[Globals { light, turn, ..self.globals }])],
             passes: vec![Pass {
                 target: Target::Output,
                 clear_color: SPACE,
