@@ -119,7 +119,7 @@ fn presented_frames_are_timed_and_a_mode_that_is_missing_is_unsupported() {
 #[test]
 fn every_backend_presents_under_weston() {
     let scratch = Scratch::new();
-    let options = "--backend=headless-backend.so --use-pixman --no-config --socket=test --shell=kiosk-shell.so";
+    let options = "--backend=headless-backend.so --use-pixman --no-config --socket=test";
     let mut weston = Running::start(
         Command::new("weston").args(options.split(' ')).env("XDG_RUNTIME_DIR", scratch.path("")),
     );

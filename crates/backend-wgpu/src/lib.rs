@@ -7,6 +7,7 @@
 #![allow(unsafe_code, reason = "wgpu's hal access and its unchecked shaders are unsafe")]
 
 mod adapter;
+mod blit;
 mod conv;
 mod device;
 mod frame;

@@ -25,7 +25,7 @@ pub fn compile_all(
     scene.pipelines.iter().map(compile).collect()
 }
 
-fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
+pub fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
     // Like the raw backends, wgpu starts from the parsed module. Given the text while validating, it
     // would embed it under a source language that older validation layers reject.
     let source = wgpu::ShaderSource::Naga(Cow::Owned(shader.guarded().module().clone()));

@@ -3,9 +3,9 @@
 use proofmark_backend_gl::interop::TexturePresenter;
 use proofmark_scene::{BackendError, FRAMES_IN_FLIGHT, Output, Screen, Size};
 use wgpu::hal::{api::Gles, gles::TextureInner};
-use wgpu::util::TextureBlitter;
 use wgpu::{CurrentSurfaceTexture as Current, TextureFormat};
 
+use crate::blit::Blit;
 use crate::conv;
 use crate::device::Device;
 
@@ -74,10 +74,9 @@ impl<'a> Presenter<'a> {
 pub struct SurfacePresenter<'a> {
     device: &'a Device,
     surface: &'a WindowSurface,
-    source: wgpu::TextureView,
     /// The one that takes the output's bytes unchanged.
     format: TextureFormat,
-    blitter: TextureBlitter,
+    blit: Blit,
     configured: Option<Size>,
 }
 
@@ -94,9 +93,8 @@ impl<'a> SurfacePresenter<'a> {
             .ok_or_else(|| {
             BackendError::Unsupported(format!("the window takes no copy of {own:?}"))
         })?;
-        let (source, blitter) =
-            (output.create_view(&Default::default()), TextureBlitter::new(&device.raw, format));
-        Ok(Self { device, surface, source, format, blitter, configured: None })
+        let blit = Blit::new(&device.raw, output, format)?;
+        Ok(Self { device, surface, format, blit, configured: None })
     }
 
     fn configure(&mut self, size: Size) -> Result<(), BackendError> {
@@ -123,9 +121,8 @@ impl<'a> SurfacePresenter<'a> {
             }
             match self.surface.raw.get_current_texture() {
                 Current::Success(image) | Current::Suboptimal(image) => {
-                    let target = image.texture.create_view(&Default::default());
                     let mut encoder = raw.create_command_encoder(&Default::default());
-                    self.blitter.copy(raw, &mut encoder, &self.source, &target);
+                    self.blit.record(&mut encoder, &image.texture);
                     queue.submit([encoder.finish()]);
                     queue.present(image);
                     return self.device.check();

@@ -190,6 +190,8 @@ impl Session<'_> {
         match input {
             Input::Closed | Input::Key(Key::Named(NamedKey::Escape)) => return false,
             Input::Exposed => {}
+            // Gaining the focus reports the pointer wherever on the desktop it is.
+            Input::Moved(position) if position.iter().any(|share| !(0.0..1.0).contains(share)) => {}
             Input::Moved(position) => self.playback.move_pointer(position),
             Input::Held(is_held) => self.playback.hold_pointer(is_held),
             Input::Key(key) => self.press(key.as_ref()),
