@@ -137,6 +137,8 @@ fn every_backend_presents_under_weston() {
         let verdicts = scratch.column(&format!("{mode}/summary.csv"), "verdict");
         assert_eq!(verdicts, vec!["pass"; backends.split(',').count()]);
     }
+    let held = scratch.load("fifo");
+    assert!(held.standings().iter().all(|standing| standing.ratio_to_fastest.is_none()));
 }
 
 #[test]

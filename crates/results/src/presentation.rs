@@ -15,6 +15,13 @@ impl Case {
 }
 
 impl Run {
+    /// Whether the display set the pace of `case`, which is then not ranked.
+    pub(crate) fn is_capped(&self, case: &Case) -> bool {
+        let origin = self.origins().nth(case.origin);
+        origin.is_some_and(|origin| origin.settings.present_mode.as_deref() == Some("fifo"))
+            || case.capped_at_hz().is_some()
+    }
+
     /// What a reader must know of times that were taken in a window.
     pub fn presentation_notes(&self) -> Vec<String> {
         let modes = self.origins().filter_map(|origin| origin.settings.present_mode.as_deref());

@@ -59,10 +59,12 @@ impl Run {
     /// Every case with its figures, in order.
     pub fn standings(&self) -> Vec<Standing<'_>> {
         let figures: Vec<Figures> = self.cases.iter().map(Case::figures).collect();
+        let is_ranked =
+            |case: &Case, figures: &Figures| figures.frames > 0 && !self.is_capped(case);
         let timed: Vec<_> =
-            self.cases.iter().zip(&figures).filter(|(_, it)| it.frames > 0).collect();
+            self.cases.iter().zip(&figures).filter(|(case, it)| is_ranked(case, it)).collect();
         let standing = |(case, own): (_, &Figures)| {
-            let all = timed.iter().copied().take_while(|_| own.frames > 0);
+            let all = if is_ranked(case, own) { &timed[..] } else { &[] }.iter().copied();
             let rivals =
                 all.filter(|&(other, _)| are_rivals(case, other) && !std::ptr::eq(case, other));
             let time = |figures: &Figures| figures.frame_ms_median.unwrap_or(f64::INFINITY);
