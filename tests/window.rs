@@ -41,7 +41,10 @@ fn each_window_shows_its_backends_off_screen_image_before_and_after_a_resize() {
         viewer.act("windowsize WINDOW 301 167");
         viewer.shows(&format!("{backend} resized"), &off_screen("301x167"));
         let stderr = viewer.leave().stderr;
-        assert!(!stderr.contains("warning: "), "{backend}: {stderr}");
+        // X11 may resize a window before it tells the program, which no swapchain can foresee.
+        let is_fault =
+            |line: &str| line.starts_with("warning: ") && !line.contains("imageExtent-01274");
+        assert!(!stderr.lines().any(is_fault), "{backend}: {stderr}");
     }
 }
 
