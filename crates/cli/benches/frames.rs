@@ -1,19 +1,21 @@
 //! `cargo bench`: each scene on each backend through the one timing loop, then the reference and
 //! the judge. Name a part to run it alone, as in `cargo bench --bench frames -- torus/gl`.
+//! `PROOFMARK_BENCH_SIZE` sets another size than 1280x720.
 
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode};
 use proofmark::raster::Reference;
 use proofmark::results::{Verdict, Workload};
-use proofmark::scene::{DevicePrecision, OpenOptions};
+use proofmark::scene::{DevicePrecision, OpenOptions, Size};
 use proofmark::{BackendKind, Catalog, Executor, Prepared};
 
 fn scenes(criterion: &mut Criterion) {
     let catalog = Catalog::builtin();
+    let size = std::env::var("PROOFMARK_BENCH_SIZE").unwrap_or("1280x720".into());
+    let Size { width, height } = size.parse().unwrap();
     for scene in catalog.default_selectors() {
-        let workload =
-            Workload { scene, width: 1280, height: 720, samples: 1, ..Workload::default() };
+        let workload = Workload { scene, width, height, samples: 1, ..Workload::default() };
         let prepared = Prepared::build(&catalog, &workload, true).unwrap();
         let mut group = criterion.benchmark_group(&workload.scene);
         group.sampling_mode(SamplingMode::Flat);
@@ -40,8 +42,11 @@ fn scenes(criterion: &mut Criterion) {
         let (frame, precision) = (prepared.frame(), DevicePrecision::default());
         let reference = Reference::new(prepared.resources()).unwrap();
         let images = reference.render(frame).unwrap();
+        // Of a scene with several passes, the image and the envelope are those of the last.
         let earlier = &images[..images.len() - 1];
-        group.bench_function("reference image", |bencher| bencher.iter(|| reference.render(frame)));
+        group.bench_function("reference image", |bencher| {
+            bencher.iter(|| reference.render_pass(frame, earlier))
+        });
         group.bench_function("reference envelope", |bencher| {
             bencher.iter(|| reference.envelope(frame, earlier, precision.into()));
         });

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use proofmark_raster::{Envelope, Precision, Reference, ReferenceError};
 use proofmark_scene::{DevicePrecision, Image, Pass, ValidFrame, ValidResources};
@@ -31,7 +32,7 @@ pub struct Judgement {
     /// Figures and diagnosis.
     pub findings: Findings,
     /// The nominal image of that pass.
-    pub reference: Image,
+    pub reference: Arc<Image>,
     /// For a failure, the failed pixels in red over a faded reference.
     pub mask: Option<Image>,
 }
@@ -57,7 +58,7 @@ struct Expectation {
     inputs: Vec<Image>,
     envelope: Envelope,
     tightness: Tightness,
-    nominal: Image,
+    nominal: Arc<Image>,
 }
 
 /// Judges any number of renderings of one frame. Devices of equal precision share an envelope for
@@ -122,7 +123,7 @@ impl<'a> Judge<'a> {
     ) -> Result<Judgement, ReferenceError> {
         let mut images = self.reference.render(self.frame)?;
         let last = images.len() - 1;
-        let nominal = std::mem::replace(&mut images[last], image.clone());
+        let nominal = std::mem::replace(&mut images[last], image.clone()).into();
         self.check_sizes(&images)?;
         let envelope = self.reference.output_envelope(self.frame, precision.into())?;
         let (resources, pass) = (self.resources, &self.frame.passes[last]);
@@ -184,7 +185,7 @@ impl<'a> Judge<'a> {
                     pass,
                     envelope: &envelope,
                 });
-                let nominal = self.reference.render_pass(self.frame, earlier)?;
+                let nominal = self.reference.render_pass(self.frame, earlier)?.into();
                 Ok(entry
                     .insert_entry(Expectation {
                         inputs: inputs.to_vec(),

@@ -23,6 +23,6 @@ mod texture;
 
 pub use backend::{devices, open};
 pub use envelope::precision::Precision;
-pub use envelope::{Allowed, ColorBox, Envelope, Origin};
+pub use envelope::{Allowed, ColorBox, Envelope, Origin, Strip};
 pub use proofmark_simd::InstructionSet;
 pub use reference::{Reference, ReferenceError};

@@ -1,5 +1,7 @@
 //! The judge's answer, in the form that runs record.
 
+use std::sync::Arc;
+
 use proofmark_judge::{Judge, Judgement, Outcome, ReferenceError};
 use proofmark_results::{Images, Pixels, Verdict};
 use proofmark_scene::{DevicePrecision, Image};
@@ -16,7 +18,7 @@ pub struct Examination {
     /// What was drawn in the pass that `pixels` describes.
     pub actual: Image,
     /// What the reference draws there.
-    pub reference: Image,
+    pub reference: Arc<Image>,
     /// The failed pixels, if there are any.
     pub mask: Option<Image>,
 }

@@ -1,13 +1,13 @@
 //! The envelope as its users see it.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use proofmark_scene::{Image, Size};
-use rayon::prelude::*;
 
 use super::fragments::NONE;
 
 /// The colours from `low` to `high` in every channel, both included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct ColorBox {
     /// The least RGBA.
     pub low: [u8; 4],
@@ -86,7 +86,8 @@ impl Allowed<'_> {
     }
 }
 
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Pixel {
     /// Its widest box.
     pub widest: ColorBox,
@@ -126,15 +127,6 @@ impl Envelope {
         let [start, end] = [pixel, pixel + 1]
             .map(|at| self.others.partition_point(|other| (other.0 as usize) < at));
         Allowed { first: self.pixels[pixel].widest, others: &self.others[start..end] }
-    }
-
-    /// The pixels of `image`, which has the envelope's size, that lie in none of their boxes.
-    pub fn failed_pixels(&self, image: &Image) -> Vec<usize> {
-        let pixels = self.pixels.par_iter().zip(&image.pixels).enumerate().with_min_len(1 << 16);
-        let outside = pixels.filter(|&(index, (pixel, &color))| {
-            pixel.widest.distance(color) > 0 && self.allowed(index).distance(color) > 0
-        });
-        outside.map(|(index, _)| index).collect()
     }
 
     /// The least and the greatest colour of each pixel, over all its boxes.

@@ -23,6 +23,7 @@ mod sampler;
 mod scanner;
 mod settle;
 mod span;
+mod strip;
 
 use boxes::Pixel;
 pub use boxes::{Allowed, ColorBox, Envelope, Origin};
@@ -32,6 +33,7 @@ use merge::Merger;
 use precision::Precision;
 use rayon::prelude::*;
 use scanner::Scanner;
+pub use strip::Strip;
 
 use crate::context::{Context, Product};
 use crate::geometry::{Geometry, Tile};

@@ -5,6 +5,7 @@
 //! answer to a [`Request`] is a `Result` of the type that the request names, or a [`Refusal`].
 
 use std::io::{self, Read, Write};
+use std::sync::Arc;
 
 use proofmark_judge::Dose;
 use proofmark_results::{CpuClock, Pixels, Verdict, Work, Workload};
@@ -102,14 +103,27 @@ impl From<Examination> for Examined {
     fn from(
         Examination { verdict, diagnosis, pixels, actual, reference, mask }: Examination,
     ) -> Self {
-        Self(verdict, diagnosis, pixels, [actual.into(), reference.into()], mask.map(Picture::from))
+        Self(
+            verdict,
+            diagnosis,
+            pixels,
+            [actual.into(), Arc::unwrap_or_clone(reference).into()],
+            mask.map(Picture::from),
+        )
     }
 }
 
 impl From<Examined> for Examination {
     fn from(Examined(verdict, diagnosis, pixels, images, mask): Examined) -> Self {
         let [actual, reference] = images.map(Image::from);
-        Self { verdict, diagnosis, pixels, actual, reference, mask: mask.map(Image::from) }
+        Self {
+            verdict,
+            diagnosis,
+            pixels,
+            actual,
+            reference: reference.into(),
+            mask: mask.map(Image::from),
+        }
     }
 }
 

@@ -14,9 +14,9 @@ pub fn vertex(
     purpose: Purpose,
     wanted: &[(u32, u32)],
 ) -> Result<Program> {
-    let mut lowerer = Lowerer::new(shader, purpose);
+    let (lowerer, results) = lower(shader, Stage::Vertex, entry, purpose)?;
     let mut outputs = vec![ZERO; 4 + wanted.len()];
-    for (binding, scalars) in lowerer.entry(Stage::Vertex, entry)? {
+    for (binding, scalars) in results {
         match *binding {
             Binding::BuiltIn(BuiltIn::Position { .. }) => outputs[..4].copy_from_slice(&scalars),
             Binding::BuiltIn(other) => return lowerer.refuse_variant(&other),
@@ -34,8 +34,8 @@ pub fn vertex(
 
 /// A fragment program whose outputs are red, green, blue and alpha.
 pub fn fragment(shader: &Shader, entry: &str, purpose: Purpose) -> Result<Program> {
-    let mut lowerer = Lowerer::new(shader, purpose);
-    for (binding, scalars) in lowerer.entry(Stage::Fragment, entry)? {
+    let (mut lowerer, results) = lower(shader, Stage::Fragment, entry, purpose)?;
+    for (binding, scalars) in results {
         match binding {
             Binding::BuiltIn(BuiltIn::FragDepth) => lowerer.b.program.depth = Some(scalars[0]),
             Binding::BuiltIn(other) => return lowerer.refuse_variant(other),
@@ -46,9 +46,29 @@ pub fn fragment(shader: &Shader, entry: &str, purpose: Purpose) -> Result<Progra
     Ok(schedule(Program { discarded, ..lowerer.b.program }))
 }
 
+/// Each result of an entry point, with its scalars.
+type Results<'a> = Vec<(&'a Binding, Vec<Reg>)>;
+
+/// Only the nominal program is unrolled, and only if that leaves it within the limits. The bounding
+/// one relies on the turns of a loop to name its errors.
+fn lower<'a>(
+    shader: &'a Shader,
+    stage: Stage,
+    entry: &str,
+    purpose: Purpose,
+) -> Result<(Lowerer<'a>, Results<'a>)> {
+    let attempt = |unrolls| {
+        let mut lowerer = Lowerer::new(shader, purpose, unrolls);
+        lowerer.entry(stage, entry).map(|results| (lowerer, results))
+    };
+    match purpose {
+        Purpose::Nominal => attempt(true).or_else(|_| attempt(false)),
+        Purpose::Bounds => attempt(false),
+    }
+}
+
 impl<'a> Lowerer<'a> {
-    /// Lowers an entry point, and returns each of its results with its scalars.
-    fn entry(&mut self, stage: Stage, name: &str) -> Result<Vec<(&'a Binding, Vec<Reg>)>> {
+    fn entry(&mut self, stage: Stage, name: &str) -> Result<Results<'a>> {
         let index = self.shader.entry_index(stage, name)?;
         let (module, info) = (self.module, self.shader.info().get_entry_point(index));
         let function = &module.entry_points[index].function;

@@ -6,12 +6,13 @@ mod entry;
 mod expression;
 mod float_parts;
 mod integer;
+mod loops;
 mod memory;
 mod statement;
 mod texture;
 mod tree;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub use entry::{fragment, vertex};
 use naga::{Handle, Span};
@@ -77,10 +78,13 @@ struct Lowerer<'a> {
     span: Span,
     steps: usize,
     depth: usize,
+    /// Whether to try unrolling loops, and the bodies of those that would not be unrolled.
+    unrolls: bool,
+    rolled: HashSet<*const naga::Block>,
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(shader: &'a Shader, purpose: Purpose) -> Self {
+    fn new(shader: &'a Shader, purpose: Purpose, unrolls: bool) -> Self {
         let breaks = shader.source().match_indices('\n').map(|(offset, _)| offset + 1);
         Self {
             shader,
@@ -92,6 +96,8 @@ impl<'a> Lowerer<'a> {
             span: Span::UNDEFINED,
             steps: 0,
             depth: 0,
+            unrolls,
+            rolled: HashSet::new(),
         }
     }
 

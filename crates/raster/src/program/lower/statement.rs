@@ -1,19 +1,13 @@
-//! Control flow: calls, branches, loops and early exits, as masks and selects.
+//! Control flow: calls, branches and early exits, as masks and selects.
 
-use naga::{Block, Expression, Handle, Statement, SwitchCase, SwitchValue};
+use naga::{Block, Statement, SwitchCase, SwitchValue};
 
+use super::loops::Loop;
 use super::*;
 use crate::program::builder::TRUE;
 use crate::program::{Action, Op, UNUSED};
 
 type Step<'s, 'a> = &'s mut dyn FnMut(&mut Lowerer<'a>) -> Result<()>;
-
-/// The parts of a `loop`.
-struct Loop<'a> {
-    body: &'a Block,
-    continuing: &'a Block,
-    break_if: Option<Handle<Expression>>,
-}
 
 impl<'a> Lowerer<'a> {
     /// Inlines a call, and returns its result.
@@ -46,7 +40,12 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Lowers `block` from the statement `first` on.
-    fn block(&mut self, call: &mut Call<'a>, block: &'a Block, first: usize) -> Result<()> {
+    pub(super) fn block(
+        &mut self,
+        call: &mut Call<'a>,
+        block: &'a Block,
+        first: usize,
+    ) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return self.refuse(format!("control flow nested over {MAX_DEPTH} deep"));
@@ -119,7 +118,10 @@ impl<'a> Lowerer<'a> {
     fn branch(&mut self, condition: Reg, step: Step<'_, 'a>) -> Result<Vec<Reg>> {
         let outer = self.cells.clone();
         self.steps += outer.len() / 16;
-        if condition != ZERO {
+        if condition == TRUE {
+            self.cells[EXITS].fill(ZERO);
+            step(self)?;
+        } else if condition != ZERO {
             let mask = self.b.op(Op::And, [self.b.mask, condition]);
             let scope = self.b.begin_scope(mask);
             self.b.control(Action::Skip { to: 0 }, ZERO, mask, UNUSED);
@@ -146,13 +148,13 @@ impl<'a> Lowerer<'a> {
     }
 
     /// The lanes in which none of the boolean `cells` is set.
-    fn none_of(&mut self, cells: impl IntoIterator<Item = usize>) -> Reg {
+    pub(super) fn none_of(&mut self, cells: impl IntoIterator<Item = usize>) -> Reg {
         let any =
             cells.into_iter().fold(ZERO, |any, cell| self.b.op(Op::Or, [any, self.cells[cell]]));
         self.b.not(any)
     }
 
-    fn unless_exited(&mut self, step: Step<'_, 'a>) -> Result<()> {
+    pub(super) fn unless_exited(&mut self, step: Step<'_, 'a>) -> Result<()> {
         let running = self.none_of(EXITS);
         self.when(running, step)
     }
@@ -179,61 +181,6 @@ impl<'a> Lowerer<'a> {
             }
         }
         self.cells[BROKE] = ZERO;
-        Ok(())
-    }
-
-    fn turn(&mut self, call: &mut Call<'a>, parts: &Loop<'a>) -> Result<()> {
-        self.cells[EXITS].fill(ZERO);
-        self.block(call, parts.body, 0)?;
-        self.cells[CONTINUED] = ZERO;
-        self.unless_exited(&mut |this| {
-            this.block(call, parts.continuing, 0)?;
-            if let Some(condition) = parts.break_if {
-                this.cells[BROKE] = this.data(call, condition)?.scalar();
-            }
-            Ok(())
-        })
-    }
-
-    /// Finds the cells that a loop changes by lowering one turn on unknown values.
-    fn changed_cells(&mut self, call: &mut Call<'a>, parts: &Loop<'a>) -> Result<Vec<usize>> {
-        let mut unknown: Vec<Reg> = self.cells.iter().map(|_| self.b.opaque()).collect();
-        unknown[EXITS].fill(ZERO);
-        let outer = std::mem::replace(&mut self.cells, unknown.clone());
-        let scope = self.b.begin_scope(self.b.mask);
-        self.turn(call, parts)?;
-        self.b.end_scope(&scope);
-        self.b.program.body.truncate(scope.start);
-        let after = std::mem::replace(&mut self.cells, outer);
-        Ok((RETURNED..after.len()).filter(|&cell| after[cell] != unknown[cell]).collect())
-    }
-
-    fn repeat(&mut self, call: &mut Call<'a>, parts: &Loop<'a>) -> Result<()> {
-        let line = self.b.line;
-        let changed = self.changed_cells(call, parts)?;
-        let carry = |this: &mut Self, initial| {
-            let carried = this.b.opaque();
-            this.b.control(Action::Carry, initial, ZERO, carried);
-            carried
-        };
-        for &cell in &changed {
-            self.cells[cell] = carry(self, self.cells[cell]);
-        }
-        let (carried, running) = (self.cells.clone(), carry(self, self.b.mask));
-        let scope = self.b.begin_scope(running);
-        self.turn(call, parts)?;
-        let staying = self.none_of([BROKE, RETURNED, DISCARDED]);
-        // All new values are made before any is carried, since one may read another's register.
-        let next = changed
-            .iter()
-            .map(|&cell| (self.b.select(running, self.cells[cell], carried[cell]), carried[cell]));
-        let mut next: Vec<_> = next.collect();
-        next.push((self.b.op(Op::And, [running, staying]), running));
-        next.into_iter().for_each(|(value, into)| self.b.control(Action::Carry, value, ZERO, into));
-        self.b.line = line;
-        self.b.control(Action::Repeat { to: scope.start as u32 }, ZERO, running, UNUSED);
-        self.b.end_scope(&scope);
-        self.cells = carried;
         Ok(())
     }
 }
