@@ -54,3 +54,11 @@ fn a_model_warns_of_what_is_missing_and_is_refused_with_no_faces() {
     scratch.write("model.obj", format!("{corners}l 1 2 3"));
     scratch.run(&format!("check model.obj --backend gl {SMALL}")).exits(2).says("it has no faces");
 }
+
+/// In one pixel of this frame, runs over the shader's paths differ in which decisions are open.
+#[test]
+fn no_path_of_a_chaotic_shader_is_missed() {
+    let scratch = Scratch::new();
+    let mut command = scratch.command("check --backend cpu --size 1280x720 --out run");
+    Ran::of(command.arg(format!("{EXAMPLES}/shaders/newton.wgsl"))).exits(0);
+}

@@ -72,10 +72,11 @@ impl<'a, S: Simd> Bounding<'a, S> {
         mut wanted: u16,
         mut visit: impl FnMut(&Self, u16),
     ) -> Result<(), EndlessLoop> {
-        self.paths = Paths::new(self.simd);
+        self.paths.reset();
         for run in 1.. {
             self.symbols_made = 0;
             self.run(self.simd, &self.program.body)?;
+            self.paths.lose(self.paths.retracing(), self.paths.line);
             if run == MAX_PATHS {
                 self.paths.lose(self.paths.unfinished(), self.paths.line);
             }

@@ -90,7 +90,7 @@ pub fn operate<S: Simd>(
                 }
             };
             let open = (high - low).simd_eq(1.0) & is_true(executing.get());
-            let taken = pick(paths.fork(open, line), high, low);
+            let taken = pick(paths.fork(is_true(executing.get()), open, line), high, low);
             result.set_between([taken, pick(open, taken, high)], &[a], line);
         }
         Op::Less | Op::LessEqual | Op::Equal => {
@@ -105,7 +105,7 @@ pub fn operate<S: Simd>(
             };
             let always = always & x.is_defined() & y.is_defined();
             result.set_exact(truth(
-                always | paths.fork(possibly & !always & is_true(executing.get()), line),
+                always | paths.fork(is_true(executing.get()), possibly & !always, line),
             ));
         }
         Op::Select => result.select(is_true(a.center.get()), b, c),

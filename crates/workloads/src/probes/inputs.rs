@@ -15,7 +15,16 @@ pub const PROBES: &[Probe] = &[
     ("first-instance", first_instance),
     ("vertex-formats", vertex_formats),
     ("uniform-offsets", uniform_offsets),
-    ("storage-buffers", storage_buffers),
+    ("uniform-swizzle-index", uniform_swizzle_index),
+    ("storage-buffers", |sketch| {
+        let picked =
+            "vec4f(list.colors[order[u32(in.position.x) / 3u % arrayLength(&order)]], list.alpha)";
+        storage(sketch, &[picked, "vec4f(list.colors[6], 1.0)"]);
+    }),
+    ("storage-length", |sketch| {
+        let lengths = "vec4f(f32(arrayLength(&list.colors)), f32(arrayLength(&order)), 0, 10) / 10";
+        storage(sketch, &[lengths]);
+    }),
 ];
 
 const SHOW_VALUE: &str = "
@@ -158,7 +167,7 @@ fn uniform_offsets(sketch: &mut Sketch) {
 }
 
 /// Two buffers, one of which ends in an array of no fixed length whose elements are padded.
-fn storage_buffers(sketch: &mut Sketch) {
+fn storage(sketch: &mut Sketch, reads: &[&str]) {
     let list: Vec<_> = [[0.75, 0.0, 0.0, 0.0]].into_iter().chain((0..7).map(color)).collect();
     let list = Buffer::fixed("list", BufferUsage::Storage, &list);
     let order = Buffer::fixed("order", BufferUsage::Storage, &[4u32, 0, 6, 2, 5]);
@@ -171,12 +180,20 @@ fn storage_buffers(sketch: &mut Sketch) {
          @group(0) @binding(0) var<storage> list: List;
          @group(0) @binding(1) var<storage> order: array<u32>;\n",
     );
-    let reads = [
-        "vec4f(list.colors[order[u32(in.position.x) / 3u % arrayLength(&order)]], list.alpha)",
-        "vec4f(list.colors[6], 1.0)",
-        "vec4f(f32(arrayLength(&list.colors)), f32(arrayLength(&order)), 0.0, 10.0) / 10.0",
-    ];
-    for (index, read) in reads.into_iter().enumerate() {
-        sketch.sample(read, &map, read, &solid(cell(index, 3), [0.0; 4]));
+    for (index, read) in reads.iter().enumerate() {
+        sketch.sample(read, &map, read, &solid(cell(index, reads.len()), [0.0; 4]));
     }
+}
+
+/// An index that is known only at run time picks from the swizzle, not from the uniform behind it.
+fn uniform_swizzle_index(sketch: &mut Sketch) {
+    let Uniforms { layout, group, .. } =
+        Uniforms::fixed(&mut sketch.resources, "greys", [0.2f32, 0.4, 0.6, 0.8]);
+    let map = Map {
+        layout,
+        group,
+        declarations: "@group(0) @binding(0) var<uniform> greys: vec4f;\n".into(),
+    };
+    let read = "vec4f(greys.wzxy[u32(in.position.x) / 16u % 4u])";
+    sketch.sample("the greys", &map, read, &solid(WHOLE, [0.0; 4]));
 }

@@ -29,6 +29,7 @@ pub const PROBES: &[Probe] = &[
     ("array-layers", array_layers),
     ("cube-faces", |sketch| cube(sketch, NEAREST)),
     ("cube-seams", |sketch| cube(sketch, Sampler::default())),
+    ("cube-seams-large", large_cube_seams),
 ];
 
 pub const NEAREST: Sampler = Sampler {
@@ -238,15 +239,35 @@ pub fn show_cube(sketch: &mut Sketch, map: &Map) {
     }
 }
 
-fn cube(sketch: &mut Sketch, sampler: Sampler) {
-    let size = Size::new(3, 3);
+fn cube_map(sketch: &mut Sketch, sampler: Sampler, face: impl Fn(usize) -> Image) -> Map {
+    let faces: Vec<_> = (0..6).map(|index| vec![face(index)]).collect();
     let texture = sketch.resources.add_texture(Texture {
         label: "cube".into(),
-        size,
+        size: faces[0][0].size,
         dimension: Dimension::Cube,
         format: Format::Rgba8Unorm,
-        contents: TextureContents::Fixed((0..6).map(|face| vec![pattern(size, face)]).collect()),
+        contents: TextureContents::Fixed(faces),
     });
-    let map = sketch.bind(texture, sampler);
+    sketch.bind(texture, sampler)
+}
+
+fn cube(sketch: &mut Sketch, sampler: Sampler) {
+    let map = cube_map(sketch, sampler, |face| pattern(Size::new(3, 3), face));
     show_cube(sketch, &map);
+}
+
+/// A texel to each side of all twelve edges, where a filter mixes faces that lie far apart in memory.
+fn large_cube_seams(sketch: &mut Sketch) {
+    let plain = |face| Image::from_fn(Size::new(128, 128), |_, _| texel(color(face).into()));
+    let map = cube_map(sketch, Sampler::default(), plain);
+    for edge in 0..12 {
+        let direction = |u: f32, v: f32| {
+            let [first, second] = [edge % 2, edge / 2 % 2].map(|side| [1.0, -1.0][side]);
+            let mut direction = [first, second * (1.0 + (u - 0.5) / 32.0), 1.9 * v - 0.95];
+            direction.rotate_right(edge / 4);
+            [direction[0], direction[1], direction[2], 0.0]
+        };
+        let sample = "textureSampleLevel(map, map_sampler, in.value.xyz, 0.0)";
+        sketch.sample(&format!("edge {edge}"), &map, sample, &gradient(cell(edge, 12), direction));
+    }
 }
