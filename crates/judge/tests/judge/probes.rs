@@ -6,10 +6,11 @@ use proofmark_workloads::Catalog;
 
 use crate::harness::{Shot, build, on};
 
-/// What does not pass: the rule, the backends, and the outcome.
-const KNOWN: &[(&str, &[&str], &str)] = &[
-    ("linear-interpolation", &["gles"], "Unsupported"),
-    ("flat-interpolation", &["gles"], "Unsupported"),
+/// What does not pass: the rule, the backends, part of the driver's name, and the outcome.
+const KNOWN: &[(&str, &[&str], &str, &str)] = &[
+    ("linear-interpolation", &["gles"], "", "Unsupported"),
+    ("flat-interpolation", &["gles"], "", "Unsupported"),
+    ("uniform-swizzle-index", &["gl", "gles", "wgpu-gl"], "Mesa 22.", "Fail"),
 ];
 
 fn check(name: &str) {
@@ -30,8 +31,12 @@ fn check(name: &str) {
                 Err(error) => ("Error".into(), error.to_string()),
             };
             let rule = probe.trim_start_matches("probes:rule=");
-            let known = KNOWN.iter().find(|known| known.0 == rule && known.1.contains(&name));
-            if outcome != known.map_or(format!("{:?}", Outcome::Pass), |known| known.2.into()) {
+            let known = KNOWN.iter().find(|known| {
+                known.0 == rule
+                    && known.1.contains(&name)
+                    && backend.device().driver.contains(known.2)
+            });
+            if outcome != known.map_or(format!("{:?}", Outcome::Pass), |known| known.3.into()) {
                 surprises.push(format!("{rule}: {outcome}: {detail}"));
             }
         }
