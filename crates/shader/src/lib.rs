@@ -1,5 +1,6 @@
 //! Everything naga: parses, validates and reflects WGSL, and translates it to SPIR-V and GLSL.
 
+mod bulk;
 mod emit;
 mod glsl;
 mod guard;

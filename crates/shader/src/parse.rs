@@ -2,8 +2,12 @@
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+use crate::bulk;
+
 /// The longest shader accepted.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+/// Enough for naga to recurse through any shader that [`bulk`] lets by, in a debug build too.
+const STACK_BYTES: usize = if cfg!(debug_assertions) { 512 << 20 } else { 64 << 20 };
 
 /// A programmable stage of the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,11 +49,15 @@ pub enum ShaderError {
     /// Valid WGSL that Proofmark does not run.
     #[error("{place}: {construct} is not supported")]
     Unsupported {
-        /// `file:line`.
+        /// `file:line`, or the file alone.
         place: String,
         /// What was found there.
         construct: String,
     },
+}
+
+fn too_bulky(name: &str, construct: String) -> ShaderError {
+    ShaderError::Unsupported { place: name.into(), construct }
 }
 
 /// A parsed and validated WGSL module.
@@ -68,13 +76,26 @@ impl Shader {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(ShaderError::TooLong(name.into()));
         }
-        let shader = Self::validate(name, source.into())?;
-        Ok(Self { clamped: shader.clamp_indices()?.map(Box::new), ..shader })
+        let parse = || {
+            bulk::check_text(source).map_err(|construct| too_bulky(name, construct))?;
+            let shader = Self::validate(name, source.into())?;
+            Ok(Self { clamped: shader.clamp_indices()?.map(Box::new), ..shader })
+        };
+        std::thread::scope(|scope| {
+            match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse) {
+                Ok(thread) => {
+                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                }
+                // Where there is no room for that stack, the caller's does for most shaders.
+                Err(_) => parse(),
+            }
+        })
     }
 
     pub(crate) fn validate(name: &str, source: String) -> Result<Self, ShaderError> {
         let module = naga::front::wgsl::parse_str(&source)
             .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(&source, name)))?;
+        bulk::check_types(&module).map_err(|construct| too_bulky(name, construct))?;
         // naga counts this as optional, though it is core WGSL.
         let info = Validator::new(ValidationFlags::all(), Capabilities::LINEAR_INTERPOLATION)
             .validate(&module)
