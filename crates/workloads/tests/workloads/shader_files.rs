@@ -1,5 +1,8 @@
 //! WGSL files as scenes.
 
+use proofmark_raster::Reference;
+use proofmark_scene::ValidResources;
+
 use crate::folder::{Folder, assert_says, encodings};
 
 const GRADIENT: &str = "struct Inputs { time: f32, frame: u32, resolution: vec2f }
@@ -51,5 +54,19 @@ fn what_a_lone_shader_cannot_have_is_named() {
         ("f\0n\0".into(), "UTF-16 without a byte-order mark"),
     ] {
         assert_says(&Folder::with(&[("s.wgsl", &wgsl)]).error("s.wgsl"), expected);
+    }
+}
+
+#[test]
+fn the_reference_refuses_arrays_that_are_copied_without_end() {
+    let doubled: String = (0..26).map(|n| format!("let a{} = array(a{n}, a{n});", n + 1)).collect();
+    let copied: String = (0..20_000).map(|n| format!("let b{n} = list;")).collect();
+    for body in
+        [format!("let a0 = p.x; {doubled}"), format!("var list: array<f32, 40000>; {copied}")]
+    {
+        let head = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f";
+        let folder = Folder::with(&[("s.wgsl", &format!("{head} {{ {body} return p; }}"))]);
+        let resources = ValidResources::new(folder.build("s.wgsl").unwrap().resources()).unwrap();
+        assert_says(&Reference::new(&resources).err().unwrap().to_string(), "operations");
     }
 }

@@ -6,6 +6,9 @@ use super::{Call, Lowerer, Result, Tree, Value, intern};
 use crate::program::builder::TRUE;
 use crate::program::{Op, ZERO};
 
+/// Copying this many parts of a [`Tree`] counts as one step of the lowering.
+const PARTS_PER_STEP: usize = 6;
+
 impl<'a> Call<'a> {
     pub(super) fn type_of(
         &self,
@@ -23,10 +26,18 @@ impl<'a> Lowerer<'a> {
         call: &mut Call<'a>,
         handle: Handle<Expression>,
     ) -> Result<Value> {
-        match &call.values[handle.index()] {
-            Some(value) => Ok(value.clone()),
-            None => self.evaluate(call, handle),
-        }
+        let value = match &call.values[handle.index()] {
+            Some(value) => value.clone(),
+            None => self.evaluate(call, handle)?,
+        };
+        // Copying an array makes no operation, yet takes time and memory.
+        let parts = match &value {
+            Value::Data(tree) => tree.count(),
+            Value::Cells(choices) => choices.iter().map(|(_, cells)| cells.count()).sum(),
+            _ => 0,
+        };
+        self.spend(parts / PARTS_PER_STEP)?;
+        Ok(value)
     }
 
     pub(super) fn data(&mut self, call: &mut Call<'a>, handle: Handle<Expression>) -> Result<Tree> {

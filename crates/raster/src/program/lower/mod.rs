@@ -107,7 +107,11 @@ impl<'a> Lowerer<'a> {
             self.span = span;
             self.b.line = self.lines.partition_point(|&start| start <= range.start) as u32;
         }
-        self.steps += 1;
+        self.spend(1)
+    }
+
+    fn spend(&mut self, steps: usize) -> Result<()> {
+        self.steps += steps;
         if self.steps > MAX_STEPS || self.b.program.registers > MAX_VALUES {
             return self.refuse(format!("a shader of over {MAX_VALUES} operations, once inlined,"));
         }

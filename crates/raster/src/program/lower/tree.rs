@@ -30,6 +30,14 @@ impl Tree {
         }
     }
 
+    /// How many scalars and lists it is made of.
+    pub fn count(&self) -> usize {
+        match self {
+            Self::Leaf(_) => 1,
+            Self::Node(members) => 1 + members.iter().map(Self::count).sum::<usize>(),
+        }
+    }
+
     /// Its first scalar.
     pub fn scalar(&self) -> Reg {
         match self {
