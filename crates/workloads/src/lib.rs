@@ -18,6 +18,7 @@ mod random_shader;
 mod scenes;
 
 pub use catalog::*;
+pub use files::read::image as read_image;
 pub use files::sources::Sources;
 pub use message::Message;
 pub use mips::mip_chain;

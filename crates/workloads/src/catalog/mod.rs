@@ -5,6 +5,8 @@ mod parameter;
 mod selector;
 mod tuning;
 
+use std::path::Path;
+
 use proofmark_scene::{Output, Scene, Size};
 use serde::{Deserialize, Serialize};
 
@@ -123,6 +125,12 @@ impl Catalog {
             Values::parse(&self.parse(selector)?)?;
         }
         Ok(selectors)
+    }
+
+    /// The file that `selector` names, if it names one.
+    pub fn file<'a>(&'a self, selector: &'a str) -> Option<&'a Path> {
+        let Selector { kind, head, .. } = self.parse(selector).ok()?;
+        self.formats.iter().any(|format| format.name == kind.name).then(|| Path::new(head))
     }
 
     /// Builds the one scene that `selector` names.

@@ -1,17 +1,17 @@
 //! The textures that a model's materials name, and the tangents that its normal maps need.
 
-use std::collections::HashMap;
-use std::io::ErrorKind;
+use std::collections::{HashMap, HashSet};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use bevy_mikktspace::{Geometry, Ops, TangentSpace};
 use glam::{Vec3, Vec4};
 use proofmark_scene::*;
 
-use super::read::{self, Images};
+use super::read::{self, Budget};
 use crate::Message;
 use crate::assets::{NORMAL_FORMAT, normal_texel};
-use crate::obj::{Model, TextureMap};
+use crate::obj::{Material, Model, TextureMap};
 use crate::scenes::parts::mipped;
 
 /// In a height map, white stands this share of the map's width above black.
@@ -24,53 +24,69 @@ pub enum Role {
     Normal,
 }
 
+/// The colour, gloss and relief maps of a material.
+pub fn of(material: &Material) -> [(Option<&TextureMap>, Role); 3] {
+    [
+        (material.color_map.as_ref(), Role::Color),
+        (material.specular_map.as_ref(), Role::Color),
+        (material.normal_map.as_ref().or(material.bump_map.as_ref()), Role::Normal),
+    ]
+}
+
+/// What makes a texture: a file, its role and the bits of the bump scale.
+type Key = (PathBuf, Role, u32);
+
+fn key(model: &Path, map: &TextureMap, role: Role) -> Key {
+    (read::beside(&read::beside(model, &map.library), &map.path), role, map.bump_scale.to_bits())
+}
+
+fn unreadable(map: &TextureMap, error: &io::Error) -> Message {
+    let text = format!("cannot read the texture {:?}: {error}", map.path);
+    Message::new(&map.library, map.line, text)
+}
+
 /// Loads each map of one model once.
 pub struct Maps<'a> {
     model: &'a Path,
-    images: Images,
-    /// By file, role and the bits of the bump scale.
-    loaded: HashMap<(PathBuf, Role, u32), Option<TextureId>>,
+    loaded: HashMap<Key, Option<TextureId>>,
     pub warnings: Vec<Message>,
 }
 
 impl<'a> Maps<'a> {
-    pub fn new(model: &'a Path) -> Self {
-        Self { model, images: Images::default(), loaded: HashMap::new(), warnings: Vec::new() }
+    /// Fails if the maps of `materials` are past a limit.
+    pub fn new(model: &'a Path, materials: &[Material]) -> Result<Self, Message> {
+        let (mut budget, mut counted) = (Budget::default(), HashSet::new());
+        for (map, role) in materials.iter().flat_map(of) {
+            let Some(map) = map else { continue };
+            let key = key(model, map, role);
+            if counted.insert(key.clone())
+                && let Err(error) = budget.spend_on(&key.0)
+                && error.kind() == ErrorKind::FileTooLarge
+            {
+                return Err(unreadable(map, &error));
+            }
+        }
+        Ok(Self { model, loaded: HashMap::new(), warnings: Vec::new() })
     }
 
-    /// A map that cannot be read gives a warning and `None`; one past a limit is an error.
+    /// A map that cannot be read gives a warning and `None`.
     pub fn load(
         &mut self,
         resources: &mut Resources,
-        map: Option<&TextureMap>,
+        map: &TextureMap,
         role: Role,
-    ) -> Result<Option<TextureId>, Message> {
-        let Some(map) = map else { return Ok(None) };
-        let path = read::beside(&read::beside(self.model, &map.library), &map.path);
-        let key = (path, role, map.bump_scale.to_bits());
-        if let Some(&known) = self.loaded.get(&key) {
-            return Ok(known);
-        }
-        let texture = match (self.images.read(&key.0), role) {
-            (Ok(image), Role::Color) => {
-                Some(mipped(resources, &map.path, Format::Rgba8Unorm, image))
-            }
-            (Ok(image), Role::Normal) => {
-                let label = format!("normals of {}", map.path);
-                Some(mipped(resources, &label, NORMAL_FORMAT, normals(&image, map)))
-            }
-            (Err(error), _) => {
-                let text = format!("cannot read the texture {:?}: {error}", map.path);
-                let message = Message::new(&map.library, map.line, text);
-                if error.kind() == ErrorKind::FileTooLarge {
-                    return Err(message);
+    ) -> Option<TextureId> {
+        *self.loaded.entry(key(self.model, map, role)).or_insert_with_key(|(path, ..)| {
+            let image =
+                read::image(path).map_err(|e| self.warnings.push(unreadable(map, &e))).ok()?;
+            Some(match role {
+                Role::Color => mipped(resources, &map.path, Format::Rgba8Unorm, image),
+                Role::Normal => {
+                    let label = format!("normals of {}", map.path);
+                    mipped(resources, &label, NORMAL_FORMAT, normals(&image, map))
                 }
-                self.warnings.push(message);
-                None
-            }
-        };
-        self.loaded.insert(key, texture);
-        Ok(texture)
+            })
+        })
     }
 }
 

@@ -7,9 +7,9 @@ use glam::{Mat4, Vec3, Vec4};
 use proofmark_scene::*;
 use wildmatch::WildMatch;
 
-use super::maps::{self, Maps, Role};
+use super::maps::{self, Maps};
 use super::read;
-use crate::obj::{self, Model, TextureMap};
+use crate::obj::{self, Model, TextureMap, census};
 use crate::scenes::parts::{self, Camera, Uniforms};
 use crate::{Message, Parameter, SceneKind, SelectError, Setup, UnknownName, Values};
 
@@ -64,8 +64,14 @@ struct Viewer {
 
 /// Reads the model at `path` with its material libraries.
 pub fn read(path: &Path) -> Result<Model, Message> {
-    let bytes =
-        read::bytes(path, obj::MAX_FILE_BYTES).map_err(|error| read::failure(path, &error))?;
+    let counted = || {
+        let file = read::open(path, obj::MAX_FILE_BYTES)?;
+        if file.metadata()?.len() >= census::LEAST_BYTES {
+            census::check(file)?;
+        }
+        read::bytes(path, obj::MAX_FILE_BYTES)
+    };
+    let bytes = counted().map_err(|error| read::failure(path, &error))?;
     let library = |name: &str| read::bytes(&read::beside(path, name), obj::MAX_LIBRARY_BYTES);
     obj::read(&path.to_string_lossy(), &bytes, library)
 }
@@ -74,10 +80,12 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
     let mut model = read(values.file())?;
     prepare(&mut model);
     let mut resources = Resources::new(setup.output());
-    let mut maps = Maps::new(values.file());
-    let finishes =
-        model.materials.iter().map(|material| finish(&mut resources, &mut maps, material));
-    let finishes = finishes.collect::<Result<Vec<_>, _>>()?;
+    let mut maps = Maps::new(values.file(), &model.materials)?;
+    let finishes: Vec<_> = model
+        .materials
+        .iter()
+        .map(|material| finish(&mut resources, &mut maps, material))
+        .collect();
     let tangents = finishes.iter().any(|finish| finish.is_bumped).then(|| {
         resources.add_buffer(Buffer::fixed(
             "tangents",
@@ -179,16 +187,10 @@ fn prepare(Model { vertices, indices, .. }: &mut Model) {
     }
 }
 
-fn finish(
-    resources: &mut Resources,
-    maps: &mut Maps,
-    material: &obj::Material,
-) -> Result<Finish, Message> {
-    let relief = material.normal_map.as_ref().or(material.bump_map.as_ref());
-    let named = [material.color_map.as_ref(), material.specular_map.as_ref(), relief];
-    let color = maps.load(resources, named[0], Role::Color)?;
-    let gloss = maps.load(resources, named[1], Role::Color)?;
-    let normals = maps.load(resources, named[2], Role::Normal)?;
+fn finish(resources: &mut Resources, maps: &mut Maps, material: &obj::Material) -> Finish {
+    let named = maps::of(material);
+    let [color, gloss, normals] = named.map(|(map, role)| maps.load(resources, map?, role));
+    let named = named.map(|(map, _)| map);
     // Exporters write black where a map stands for the colour.
     let under = |color: Vec3, map: Option<_>| {
         if map.is_some() && color == Vec3::ZERO { Vec3::ONE } else { color }
@@ -218,7 +220,7 @@ fn finish(
             &textures,
         )
     });
-    Ok(Finish { constants, maps, is_bumped: normals.is_some() })
+    Finish { constants, maps, is_bumped: normals.is_some() }
 }
 
 /// The patterns of the parameter `key`, each of which must name something.

@@ -6,7 +6,10 @@ use glam::{DVec3, Vec2, Vec3};
 use proofmark_scene::limits::MAX_TRIANGLES;
 
 use super::text::{self, first_word, numbers, quoted};
-use super::{MAX_FACE_CORNERS, MAX_GROUPS, MAX_LIBRARIES, MAX_MATERIALS, MAX_VERTICES, Message};
+use super::{
+    MAX_FACE_CORNERS, MAX_GROUPS, MAX_LIBRARIES, MAX_MATERIALS, MAX_NAME_BYTES, MAX_VERTICES,
+    Message,
+};
 
 /// The most kinds of skipped statement that get a note each.
 const MAX_NOTES: usize = 20;
@@ -60,6 +63,8 @@ struct Parser {
     material: (String, u32),
     /// Whether the last run still has the current names.
     run_is_current: bool,
+    /// The length of the names of all runs, each of which has a copy of its own.
+    name_bytes: usize,
     smoothing: u32,
     material_indices: HashMap<String, usize>,
     libraries: HashSet<String>,
@@ -88,6 +93,20 @@ pub fn parse(file: &str, bytes: &[u8]) -> Result<Geometry, Message> {
             if color.is_nan() { Vec3::ONE } else { (*color / full).clamp(Vec3::ZERO, Vec3::ONE) };
     }
     Ok(geometry)
+}
+
+fn within(count: usize, limit: usize, what: &str) -> Result<(), String> {
+    if count > limit {
+        Err(format!("the model is past the limit of {limit} {what}"))
+    } else {
+        Ok(())
+    }
+}
+
+/// `vertices` counts the positions, the texture coordinates and the normals.
+pub fn check_size(vertices: [usize; 3], triangles: usize) -> Result<(), String> {
+    within(vertices.into_iter().fold(0, usize::max), MAX_VERTICES, "vertices")?;
+    within(triangles, MAX_TRIANGLES as usize, "triangles")
 }
 
 impl Parser {
@@ -130,17 +149,11 @@ impl Parser {
         let Geometry {
             positions, uvs, normals, corners, faces, runs, materials, libraries, ..
         } = &self.geometry;
-        let counts = [
-            (positions.len().max(uvs.len()).max(normals.len()), MAX_VERTICES, "vertices"),
-            (corners.len() - 2 * faces.len(), MAX_TRIANGLES as usize, "triangles"),
-            (runs.len(), MAX_GROUPS, "groups"),
-            (materials.len(), MAX_MATERIALS, "materials"),
-            (libraries.len(), MAX_LIBRARIES, "material libraries"),
-        ];
-        match counts.iter().find(|(count, limit, _)| count > limit) {
-            Some((_, limit, what)) => Err(format!("the model is past the limit of {limit} {what}")),
-            None => Ok(()),
-        }
+        check_size([positions.len(), uvs.len(), normals.len()], corners.len() - 2 * faces.len())?;
+        within(runs.len(), MAX_GROUPS, "groups")?;
+        within(materials.len(), MAX_MATERIALS, "materials")?;
+        within(libraries.len(), MAX_LIBRARIES, "material libraries")?;
+        within(self.name_bytes, MAX_NAME_BYTES, "bytes in the names of its groups")
     }
 
     fn position(&mut self, rest: &str) -> Result<(), String> {
@@ -202,6 +215,7 @@ impl Parser {
             (object, group) if object == group => object.into(),
             (object, group) => format!("{object}/{group}"),
         };
+        self.name_bytes += self.object.len() + self.group.len() + self.material.0.len();
         let material = *self.material_indices.entry(self.material.0.clone()).or_insert_with(|| {
             materials.push(self.material.clone());
             materials.len() - 1

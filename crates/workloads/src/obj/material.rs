@@ -1,5 +1,7 @@
 //! The statements of an MTL file.
 
+use std::collections::HashMap;
+
 use glam::{DVec3, Vec2, Vec3};
 
 use super::Message;
@@ -70,24 +72,31 @@ pub struct TextureMap {
     pub clamp: bool,
 }
 
-/// The materials of the library `file`. Statements that [`Material`] has no place for are ignored.
+/// Puts the materials of the library `file` under their names in `wanted`, and drops those that it
+/// has no key for. Statements that [`Material`] has no place for are ignored.
 pub(super) fn parse(
     file: &str,
     bytes: &[u8],
+    wanted: &mut HashMap<String, Option<Material>>,
     warnings: &mut Vec<Message>,
-) -> Result<Vec<Material>, Message> {
-    let mut materials = Vec::new();
+) -> Result<(), Message> {
+    let mut keep = |material: Option<Material>| {
+        if let Some(place) = material.as_ref().and_then(|it| wanted.get_mut(&it.name)) {
+            *place = material;
+        }
+    };
+    let (mut current, mut first_not_rgb) = (None, None);
     text::statements(file, bytes, |line, keyword, rest| {
         let keyword = keyword.to_ascii_lowercase();
         if keyword == "newmtl" {
-            materials.push(Material::named(rest.into()));
+            keep(current.replace(Material::named(rest.into())));
         }
-        let Some(material) = materials.last_mut() else { return Ok(()) };
+        let Some(material) = &mut current else { return Ok(()) };
         let scalar = || number(rest.trim_start_matches("-halo").trim_ascii()).map(|n| n as f32);
         let map = || texture_map(file, line, rest);
         match keyword.as_str() {
             "ka" | "kd" | "ks" | "ke" if matches!(first_word(rest).0, "spectral" | "xyz") => {
-                warnings.push(Message::new(file, line, "only RGB colours are read"));
+                first_not_rgb.get_or_insert(line);
             }
             "ka" => material.ambient = color(rest)?,
             "kd" => material.diffuse = color(rest)?,
@@ -104,7 +113,10 @@ pub(super) fn parse(
         }
         Ok(())
     })?;
-    Ok(materials)
+    keep(current);
+    warnings
+        .extend(first_not_rgb.map(|line| Message::new(file, line, "only RGB colours are read")));
+    Ok(())
 }
 
 fn color(text: &str) -> Result<Vec3, String> {

@@ -3,6 +3,7 @@
 //! `text` splits either format into statements, `geometry` and `material` interpret them, and
 //! `mesh` turns polygons into indexed triangles. The reader opens no file itself.
 
+pub(crate) mod census;
 mod geometry;
 mod material;
 mod mesh;
@@ -27,6 +28,8 @@ pub const MAX_FACE_CORNERS: usize = 10_000;
 pub const MAX_VERTICES: usize = 30_000_000;
 /// The most runs of faces with one name and material. Each is a draw.
 pub const MAX_GROUPS: usize = 1_000_000;
+/// The most bytes in the names of all those runs and of their materials.
+pub const MAX_NAME_BYTES: usize = 256 << 20;
 /// The most materials in use.
 pub const MAX_MATERIALS: usize = 100_000;
 /// The most MTL files.
@@ -99,13 +102,10 @@ pub fn read(
     }
 
     let mut warnings = Vec::new();
-    let mut defined = std::collections::HashMap::new();
+    let mut defined = geometry.materials.iter().map(|(name, _)| (name.clone(), None)).collect();
     for (path, line) in &geometry.libraries {
         match open(path) {
-            Ok(bytes) => {
-                let materials = material::parse(path, &bytes, &mut warnings)?;
-                defined.extend(materials.into_iter().map(|m| (m.name.clone(), m)));
-            }
+            Ok(bytes) => material::parse(path, &bytes, &mut defined, &mut warnings)?,
             Err(error) => {
                 let text = format!("cannot read the material library {path:?}: {error}");
                 if error.kind() == io::ErrorKind::FileTooLarge {
@@ -116,7 +116,7 @@ pub fn read(
         }
     }
     let materials = geometry.materials.into_iter().map(|(name, line)| {
-        defined.remove(&name).unwrap_or_else(|| {
+        defined.remove(&name).flatten().unwrap_or_else(|| {
             if !name.is_empty() {
                 let text = format!("no library defines the material {name:?}; it is drawn grey");
                 warnings.push(Message::new(file, line, text));

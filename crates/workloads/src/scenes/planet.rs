@@ -8,7 +8,7 @@ use proofmark_scene::*;
 
 use super::parts::{self, Uniforms};
 use crate::assets::earth;
-use crate::files::read::{self, Images};
+use crate::files::read;
 use crate::{Parameter, SceneKind, SelectError, Setup, Values, mip_chain};
 
 const SPACE: [f32; 4] = [4.0 / 255.0, 6.0 / 255.0, 16.0 / 255.0, 1.0];
@@ -62,7 +62,7 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
 
     let rows = values.integer("map-height");
     let map = match values.text("texture").map(Path::new) {
-        Some(path) => Images::default().read(path).map_err(|error| read::failure(path, &error))?,
+        Some(path) => read::image(path).map_err(|error| read::failure(path, &error))?,
         None => earth::map(Size::new(2 * rows, rows), setup.seed),
     };
     let format = Format::Rgba8Unorm;

@@ -143,3 +143,18 @@ fn maps_take_options_and_paths_with_blanks() {
     assert_eq!((color.scale, color.offset), (Vec2::new(2.0, 3.0), Vec2::new(0.5, 0.0)));
     assert_eq!((&*bump.path, bump.bump_scale, bump.line), ("1.png", 4.0, 3));
 }
+
+#[test]
+fn a_long_name_is_not_copied_without_end() {
+    let switches = "usemtl a\nf 1 2 3\nusemtl b\nf 1 2 3\n".repeat(100_000);
+    let error = read_with(format!("{TRIANGLE}g {}\n{switches}", "a".repeat(1 << 20)), MTL);
+    assert!(error.unwrap_err().text.ends_with("bytes in the names of its groups"));
+}
+
+#[test]
+fn a_library_warns_once_and_its_last_definition_holds() {
+    let mtl = format!("{MTL}Ka xyz 1\nKs xyz 1\nnewmtl red clay\nKd 1\nnewmtl unused\nKd 0");
+    let model = read_with(CLEAN, &mtl).unwrap();
+    assert_eq!(model.materials[0].diffuse, Vec3::ONE);
+    assert_eq!(Vec::from_iter(model.warnings.iter().map(|warning| warning.line)), [Some(3)]);
+}

@@ -166,3 +166,21 @@ fn the_shadow_map_example_has_its_shadow_in_the_right_place() {
         (red_at(glam::vec3(1.5, 0.0, 2.0)) - 0.85 * (0.32 + 0.7 * sun.normalize().y)).abs() < 0.005
     );
 }
+
+#[test]
+fn textures_and_shaders_are_counted_before_any_is_decoded() {
+    let folder = folder(SCENE, SHADER);
+    // The header of a TGA file of 8192x8192, whose pixels are missing.
+    folder.write("vast.tga", [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 32, 0, 32, 24, 0]);
+    for (count, expected) in [(5, "268435456 texels"), (257, "256 layers")] {
+        let files = vec!["vast.tga"; count];
+        let texture = format!("[textures.t]\ndimension = '2d-array'\nfiles = {files:?}");
+        folder.write("scene.toml", format!("{SCENE}{texture}"));
+        assert_says(&folder.error("scene.toml"), expected);
+    }
+    folder.write("long.wgsl", "?".repeat(1 << 20));
+    let draw =
+        |n| format!("[[passes.draws]]\nmesh = 'quad'\nshader = '{}long.wgsl'\n", "./".repeat(n));
+    folder.write("scene.toml", SCENE.to_owned() + &(0..16).map(draw).collect::<String>());
+    assert_says(&folder.error("scene.toml"), "the shaders are past the limit");
+}

@@ -1,22 +1,22 @@
-//! Loads the meshes, textures, samplers and shaders of a scene file.
+//! Loads the meshes, shaders, samplers and buffers of a scene file.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Vec2, Vec3};
-use proofmark_scene::limits::{MAX_SIDE, MAX_TRIANGLES};
+use proofmark_scene::limits::MAX_TRIANGLES;
 use proofmark_scene::*;
 use proofmark_shader::{MAX_SOURCE_BYTES, Shader};
 use toml::Spanned;
 
-use super::{Source, format, values};
+use super::{Source, format, textures, values};
 use crate::assets::shapes::Mesh;
-use crate::files::read::{self, Images};
+use crate::files::read;
 use crate::obj::Vertex;
 use crate::scenes::parts;
-use crate::{Message, SelectError, mip_chain};
+use crate::{Message, SelectError};
 
-const MAX_MESHES: usize = 1000;
+/// The most bytes in all of a scene's shaders.
+const MAX_WGSL_BYTES: usize = 16 << 20;
 
 /// A mesh in its buffers.
 pub struct Geometry {
@@ -42,37 +42,10 @@ impl Assets {
         file: &format::File,
         resources: &mut Resources,
     ) -> Result<Self, SelectError> {
-        let mut assets = Self::default();
-        let mut meshes = BTreeMap::from([
-            ("quad", Mesh::quad()),
-            ("plane", Mesh::plane()),
-            ("cube", Mesh::cube()),
-            ("sphere", Mesh::sphere(48)),
-        ]);
-        for (name, mesh) in &file.meshes {
-            meshes.insert(name, assets.mesh(source, mesh)?);
-            if meshes.len() > MAX_MESHES
-                || meshes.values().map(|mesh| mesh.indices.len() as u64 / 3).sum::<u64>()
-                    > MAX_TRIANGLES
-            {
-                let text = format!(
-                    "the scene is past the limit of {MAX_MESHES} meshes or {MAX_TRIANGLES} triangles"
-                );
-                return Err(source.error(mesh.span(), text).into());
-            }
-        }
-        for (name, mesh) in meshes {
-            let (vertices, indices) = parts::mesh(resources, &mesh.vertices, &mesh.indices);
-            assets.meshes.insert(
-                name.into(),
-                Geometry { vertices, indices, count: mesh.indices.len() as u32 },
-            );
-        }
-        let mut images = Images::default();
-        for (name, described) in &file.textures {
-            let texture = texture(source, &mut images, name, described, resources.output.size)?;
-            assets.textures.insert(name.clone(), resources.add_texture(texture));
-        }
+        let mut assets =
+            Self { textures: textures::load(source, file, resources)?, ..Self::default() };
+        assets.load_meshes(source, file, resources)?;
+        assets.load_shaders(source, file, resources)?;
         for (name, sampler) in &file.samplers {
             let format::Sampler { filter, mip_filter, address_u, address_v, compare } =
                 *sampler.get_ref();
@@ -97,18 +70,65 @@ impl Assets {
             let buffer = Buffer::fixed(name, BufferUsage::Storage, &words);
             assets.buffers.insert(name.clone(), resources.add_buffer(buffer));
         }
-        for draw in file.passes.iter().flat_map(|pass| &pass.get_ref().draws) {
-            let named = &draw.get_ref().shader;
-            if !assets.shaders.contains_key(named.get_ref()) {
-                let path = locate(source, named);
-                let wgsl = read::text(&path, MAX_SOURCE_BYTES)
-                    .map_err(|e| unreadable(source, named, &e))?;
-                let shader = Shader::parse(&path.to_string_lossy(), &wgsl)?;
-                let id = parts::shader(resources, shader.name(), &wgsl);
-                assets.shaders.insert(named.get_ref().clone(), (id, shader));
-            }
-        }
         Ok(assets)
+    }
+
+    fn load_shaders(
+        &mut self,
+        source: &Source,
+        file: &format::File,
+        resources: &mut Resources,
+    ) -> Result<(), SelectError> {
+        let (mut texts, mut seen, mut bytes) = (Vec::new(), BTreeSet::new(), 0);
+        let draws = file.passes.iter().flat_map(|pass| &pass.get_ref().draws);
+        for named in
+            draws.map(|draw| &draw.get_ref().shader).filter(|&it| seen.insert(it.get_ref()))
+        {
+            let wgsl = source.read(named, |path| read::text(path, MAX_SOURCE_BYTES))?;
+            bytes += wgsl.len();
+            if bytes > MAX_WGSL_BYTES {
+                let text =
+                    format!("the shaders are past the limit of {MAX_WGSL_BYTES} bytes in all");
+                return Err(source.error(named.span(), text).into());
+            }
+            texts.push((named, wgsl));
+        }
+        for (named, wgsl) in texts {
+            let shader = Shader::parse(&source.locate(named).to_string_lossy(), &wgsl)?;
+            let id = parts::shader(resources, shader.name(), &wgsl);
+            self.shaders.insert(named.get_ref().clone(), (id, shader));
+        }
+        Ok(())
+    }
+
+    fn load_meshes(
+        &mut self,
+        source: &Source,
+        file: &format::File,
+        resources: &mut Resources,
+    ) -> Result<(), Message> {
+        let mut meshes = BTreeMap::from([
+            ("quad", Mesh::quad()),
+            ("plane", Mesh::plane()),
+            ("cube", Mesh::cube()),
+            ("sphere", Mesh::sphere(48)),
+        ]);
+        let mut triangles = 0;
+        for (name, described) in &file.meshes {
+            let mesh = self.mesh(source, described)?;
+            triangles += mesh.indices.len() as u64 / 3;
+            if triangles > MAX_TRIANGLES {
+                let text = format!("the meshes are past the limit of {MAX_TRIANGLES} triangles");
+                return Err(source.error(described.span(), text));
+            }
+            meshes.insert(name, mesh);
+        }
+        for (name, mesh) in meshes {
+            let (vertices, indices) = parts::mesh(resources, &mesh.vertices, &mesh.indices);
+            let count = mesh.indices.len() as u32;
+            self.meshes.insert(name.into(), Geometry { vertices, indices, count });
+        }
+        Ok(())
     }
 
     fn mesh(
@@ -124,7 +144,7 @@ impl Assets {
         if lists != [0; 4] || mesh.indices.is_some() {
             return Err(source.error(described.span(), "a mesh has a `file` or lists, not both"));
         }
-        let mut model = crate::files::model::read(&locate(source, named))
+        let mut model = crate::files::model::read(&source.locate(named))
             .map_err(|e| source.error(named.span(), e))?;
         self.notes.extend(model.notes.iter().map(Message::to_string));
         for vertex in &mut model.vertices {
@@ -145,14 +165,6 @@ fn words(buffer: &format::Buffer) -> Option<Vec<u32>> {
         format::Number::U32 => (f64::from(value as u32) == value).then_some(value as u32),
     };
     values::flatten(&buffer.values)?.into_iter().map(word).collect()
-}
-
-fn locate(source: &Source, named: &Spanned<String>) -> PathBuf {
-    read::beside(source.path, named.get_ref())
-}
-
-fn unreadable(source: &Source, named: &Spanned<String>, error: &std::io::Error) -> Message {
-    source.error(named.span(), format!("cannot read {:?}: {error}", named.get_ref()))
 }
 
 fn listed_mesh(mesh: &format::Mesh) -> Result<Mesh, String> {
@@ -180,47 +192,4 @@ fn listed_mesh(mesh: &format::Mesh) -> Result<Mesh, String> {
         color: mesh.colors.get(index).map_or(Vec3::ONE, |&color| color.into()),
     };
     Ok(Mesh { vertices: (0..count).map(vertex).collect(), indices })
-}
-
-fn texture(
-    source: &Source,
-    images: &mut Images,
-    name: &str,
-    described: &Spanned<format::Texture>,
-    output: Size,
-) -> Result<Texture, Message> {
-    let refuse = |text: String| source.error(described.span(), text);
-    let format::Texture { dimension, format, file, files, mips, size } = described.get_ref();
-    let (dimension, format) = (Dimension::from(*dimension), Format::from(*format));
-    let files = Vec::from_iter(file.iter().chain(files));
-    let layers = match dimension {
-        Dimension::D2 => 1,
-        Dimension::D2Array => files.len(),
-        Dimension::Cube => 6,
-    };
-    let (size, contents) = if files.is_empty() {
-        let size = size.map_or(output, |[width, height]| Size::new(width, height));
-        if !size.is_within_limits() || *mips == Some(true) {
-            return Err(refuse(format!(
-                "a drawn texture has one level, of 1 to {MAX_SIDE} texels a side"
-            )));
-        }
-        (0..layers)
-            .try_for_each(|_| images.spend(size))
-            .map_err(|error| refuse(error.to_string()))?;
-        (size, TextureContents::Rendered)
-    } else if files.len() != layers || size.is_some() {
-        return Err(refuse(format!(
-            "this texture takes {layers} image files and no `size`, or only a `size`"
-        )));
-    } else {
-        let mut chains = Vec::new();
-        for named in files {
-            let image =
-                images.read(&locate(source, named)).map_err(|e| unreadable(source, named, &e))?;
-            chains.push(if *mips == Some(false) { vec![image] } else { mip_chain(format, image) });
-        }
-        (chains[0][0].size, TextureContents::Fixed(chains))
-    };
-    Ok(Texture { label: name.into(), size, dimension, format, contents })
 }

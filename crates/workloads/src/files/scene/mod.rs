@@ -1,17 +1,18 @@
 //! A TOML file as a scene: meshes, textures, shaders, uniforms, instances and passes.
 //!
-//! `format` holds the keys, `assets` loads what they name, `draws` matches it by name to what each
-//! shader asks for, and `values` fills the uniforms of every frame.
+//! `format` holds the keys, `assets` and `textures` load what they name, `draws` matches it by name
+//! to what each shader asks for, and `values` fills the uniforms of every frame.
 
 mod assets;
 mod draws;
 mod format;
+mod textures;
 mod values;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proofmark_scene::*;
 use toml::Spanned;
@@ -24,6 +25,7 @@ use values::FilledBlock;
 /// The longest scene file.
 const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_PASSES: usize = 64;
+const MAX_MESHES: usize = 1000;
 const MAX_DRAWS: usize = 10_000;
 
 pub fn kind() -> SceneKind {
@@ -47,6 +49,21 @@ impl Source<'_> {
 
     fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Message> {
         toml::from_str(self.text).map_err(|error| self.error(error.span(), error.message()))
+    }
+
+    fn locate(&self, named: &Spanned<String>) -> PathBuf {
+        read::beside(self.path, named.get_ref())
+    }
+
+    /// Reads the file that is `named`, and blames that line for an error.
+    fn read<T>(
+        &self,
+        named: &Spanned<String>,
+        read: impl FnOnce(&Path) -> std::io::Result<T>,
+    ) -> Result<T, Message> {
+        read(&self.locate(named)).map_err(|error| {
+            self.error(named.span(), format!("cannot read {:?}: {error}", named.get_ref()))
+        })
     }
 
     /// The `what` that `name` refers to.
@@ -98,11 +115,14 @@ fn parse(source: &Source) -> Result<format::File, Message> {
     }
     let file: format::File = source.parse()?;
     let draws: usize = file.passes.iter().map(|pass| pass.get_ref().draws.len()).sum();
-    if file.passes.len() > MAX_PASSES || draws > MAX_DRAWS {
-        return Err(source.error(
-            None,
-            format!("it is past the limit of {MAX_PASSES} passes or {MAX_DRAWS} draws"),
-        ));
+    for (count, limit, what) in [
+        (file.passes.len(), MAX_PASSES, "passes"),
+        (file.meshes.len(), MAX_MESHES, "meshes"),
+        (draws, MAX_DRAWS, "draws"),
+    ] {
+        if count > limit {
+            return Err(source.error(None, format!("it is past the limit of {limit} {what}")));
+        }
     }
     let Some((last, earlier)) = file.passes.split_last() else {
         return Err(source.error(None, "it has no [[passes]]"));
