@@ -33,8 +33,7 @@ struct Placed<'a> {
 }
 
 fn placed(run: &Run) -> impl Iterator<Item = Placed<'_>> + Clone {
-    let origin = |case: &Case| run.origins().nth(case.origin).unwrap_or(&run.origin);
-    run.cases.iter().map(move |case| Placed { case, origin: origin(case) })
+    run.cases.iter().map(|case| Placed { case, origin: run.origin_of(case) })
 }
 
 impl Placed<'_> {

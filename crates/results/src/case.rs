@@ -91,6 +91,13 @@ impl Case {
         self.verdict.map_or("unfinished".into(), |verdict| verdict.to_string())
     }
 
+    /// The saved images and shaders, relative to the run's folder.
+    pub fn files(&self) -> impl Iterator<Item = &String> {
+        let images = self.pixels.iter().map(|pixels| &pixels.images);
+        let images = images.flat_map(|images| [&images.actual, &images.reference, &images.mask]);
+        images.flatten().chain(&self.shaders)
+    }
+
     /// The repetitions that count: none until the case is finished with no wrong pixel.
     pub fn timed(&self) -> &[Repetition] {
         if self.verdict.is_some_and(Verdict::is_timed) { &self.repetitions } else { &[] }

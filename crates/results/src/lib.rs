@@ -25,7 +25,7 @@ pub use case::{
 pub use comparison::{Change, Comparison, Rating};
 pub use experiment::{Experiment, Side};
 pub use figures::{Figures, Start};
-pub use load::read_text;
+pub use load::{read_saved, read_text};
 pub use ranking::{Overhead, Standing};
 pub use run::{
     FORMAT, MAX_REPETITIONS, Machine, MissingBackend, Origin, Run, Settings, Shard, Timing, Tool,

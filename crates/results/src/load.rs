@@ -10,13 +10,8 @@ use crate::store::{JOURNAL, RUN};
 use crate::{Case, FORMAT, MAX_REPETITIONS, Repetition, Run, StoreError};
 
 const MAX_FILE_MB: u64 = 1024;
-
-/// The images and shaders that a case names.
-pub(crate) fn files(case: &Case) -> impl Iterator<Item = &String> {
-    let images = case.pixels.iter().map(|pixels| &pixels.images);
-    let images = images.flat_map(|images| [&images.actual, &images.reference, &images.mask]);
-    images.flatten().chain(&case.shaders)
-}
+/// More than the largest image takes.
+const MAX_SAVED_BYTES: u64 = 300 << 20;
 
 /// Whether `name` is a plain file name directly within `images/`.
 fn stays_in_folder(name: &str) -> bool {
@@ -38,6 +33,15 @@ pub fn read_text(path: &Path, limit_mb: u64) -> Result<String, StoreError> {
         return Err(StoreError::TooLong(path.into(), limit_mb));
     }
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
+/// The bytes of one of a case's [files](Case::files), unless it is gone or too long to be one. A link
+/// is not followed: in a stranger's folder it could put any file into a report that is passed on.
+pub fn read_saved(folder: &Path, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
+    let path = folder.join(name);
+    let is_own = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_SAVED_BYTES)
+        && !path.ancestors().take(2).any(Path::is_symlink);
+    is_own.then(|| std::fs::read(&path)).transpose().map_err(|error| StoreError::Read(path, error))
 }
 
 impl Run {
@@ -85,8 +89,11 @@ impl Run {
 
     /// The rules that the types do not keep.
     fn check(&self) -> Result<(), String> {
+        if self.origin.settings.timing.is_some_and(|it| it.repetitions > MAX_REPETITIONS) {
+            return Err(format!("it is past the limit of {MAX_REPETITIONS} repetitions"));
+        }
         for (position, case) in self.cases.iter().enumerate() {
-            if let Some(name) = files(case).find(|name| !stays_in_folder(name)) {
+            if let Some(name) = case.files().find(|name| !stays_in_folder(name)) {
                 return Err(format!("case {position} names {name:?}, which is outside images/"));
             }
             if case.repetitions.len() > MAX_REPETITIONS {

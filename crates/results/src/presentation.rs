@@ -17,8 +17,7 @@ impl Case {
 impl Run {
     /// Whether the display set the pace of `case`, which is then not ranked.
     pub(crate) fn is_capped(&self, case: &Case) -> bool {
-        let origin = self.origins().nth(case.origin);
-        origin.is_some_and(|origin| origin.settings.present_mode.as_deref() == Some("fifo"))
+        self.origin_of(case).settings.present_mode.as_deref() == Some("fifo")
             || case.capped_at_hz().is_some()
     }
 

@@ -162,10 +162,15 @@ impl Run {
         std::iter::once(&self.origin).chain(&self.merged)
     }
 
+    /// The origin of `case`. A number past the last, in an edited file, stands for the first.
+    pub fn origin_of(&self, case: &Case) -> &Origin {
+        self.origins().nth(case.origin).unwrap_or(&self.origin)
+    }
+
     /// Appends the cases of `other`, which keep their origin.
     pub fn merge(&mut self, other: Self) {
         let offset = self.origins().count();
-        let moved = |case: Case| Case { origin: case.origin + offset, ..case };
+        let moved = |case: Case| Case { origin: case.origin.saturating_add(offset), ..case };
         self.cases.extend(other.cases.into_iter().map(moved));
         self.merged.push(other.origin);
         self.merged.extend(other.merged);

@@ -8,9 +8,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use crate::load::files;
-use crate::{Case, FORMAT, Run};
+use crate::{Case, FORMAT, Run, read_saved};
 
 pub(crate) const RUN: &str = "run.json";
 pub(crate) const JOURNAL: &str = "journal.jsonl";
@@ -73,6 +73,8 @@ pub struct Store {
     folder: PathBuf,
     /// Also the lock, which the system releases however the process ends.
     journal: File,
+    /// Why a line was left unfinished. No other may follow it, even if the disk has room again.
+    torn: Mutex<Option<ErrorKind>>,
 }
 
 impl Store {
@@ -125,7 +127,7 @@ impl Store {
         }
         let journal = File::options().create(true).append(true).open(&path).map_err(failed)?;
         match journal.try_lock() {
-            Ok(()) => Ok(Self { folder: folder.into(), journal }),
+            Ok(()) => Ok(Self { folder: folder.into(), journal, torn: Mutex::default() }),
             Err(TryLockError::WouldBlock) => Err(StoreError::Busy(folder.into())),
             Err(TryLockError::Error(error)) => Err(failed(error)),
         }
@@ -145,7 +147,12 @@ impl Store {
             serde_json::to_vec(&(position, saved, &case)).expect("records are plain data");
         case.repetitions.splice(..0, earlier);
         line.push(b'\n');
-        let written = (&self.journal).write_all(&line).and_then(|()| self.journal.sync_data());
+        let mut torn = self.torn.lock().unwrap_or_else(PoisonError::into_inner);
+        let written =
+            torn.map_or_else(|| (&self.journal).write_all(&line), |kind| Err(kind.into()));
+        *torn = written.as_ref().err().map(io::Error::kind);
+        drop(torn);
+        let written = written.and_then(|()| self.journal.sync_data());
         written.map_err(|error| StoreError::Write(self.folder.join(JOURNAL), error))
     }
 
@@ -159,10 +166,9 @@ impl Store {
 
     /// Copies the images and shaders of `run` from `source`, skipping any that are gone or are links.
     pub fn copy_files(&self, run: &Run, source: &Path) -> Result<(), StoreError> {
-        for name in run.cases.iter().flat_map(files) {
-            let path = source.join(name);
-            if path.is_file() && !path.ancestors().take(2).any(Path::is_symlink) {
-                self.write(name, &fs::read(&path).map_err(|e| StoreError::Read(path, e))?)?;
+        for name in run.cases.iter().flat_map(Case::files) {
+            if let Some(bytes) = read_saved(source, name)? {
+                self.write(name, &bytes)?;
             }
         }
         Ok(())

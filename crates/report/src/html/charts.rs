@@ -8,7 +8,7 @@ use proofmark_results::{Figures, Run, Standing, Workload};
 use serde::Serialize;
 
 use super::bars::RACES;
-use super::layout::{Layout, Row, origin};
+use super::layout::{Layout, Row};
 use crate::units::distinct;
 
 /// A trace with more frames keeps the quickest and the slowest of each of this many stretches.
@@ -154,7 +154,7 @@ fn trends(run: &Run, standings: &[Standing], layout: &Layout) -> Vec<Chart> {
     let mut points = Vec::new();
     for (Standing { case, figures, .. }, &column) in standings.iter().zip(&layout.column_of) {
         if figures.frames > 0 {
-            let place = starts.partition_point(|&start| *start < origin(run, case).started);
+            let place = starts.partition_point(|&start| *start < run.origin_of(case).started);
             let key = (layout.names.scene(case), case.work.as_ref().map(|work| &work.hash));
             points.push((key, column, Point::median(place as f64, figures)));
         }

@@ -105,9 +105,6 @@ fn problem<'a>(
     let pixels = case.pixels.as_ref();
     let findings = pixels.and_then(|pixels| Findings::deserialize(&pixels.findings).ok());
     let worst = findings.iter().flat_map(|it| &it.failure).flat_map(|it| &it.worst_pixels).next();
-    let images = pixels.iter().flat_map(|Pixels { images, .. }| {
-        [&images.actual, &images.reference, &images.mask].into_iter().flatten()
-    });
     let output = case.messages.iter().chain([&case.driver_output]).filter(|text| !text.is_empty());
     Problem {
         name: names.case(case),
@@ -116,7 +113,7 @@ fn problem<'a>(
         reason: case.expected.as_ref().map(|expected| &*expected.reason),
         reproduce: &case.reproduce,
         output: output.map(String::as_str).collect(),
-        files: images.chain(&case.shaders).map(String::as_str).collect(),
+        files: case.files().map(String::as_str).collect(),
         viewer: pixels.zip(folder).and_then(|(it, folder)| viewer(it, folder, worst, is_large)),
         findings,
     }

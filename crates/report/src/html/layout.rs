@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use proofmark_results::{Case, Machine, Origin, Run, Side, Standing, Workload};
+use proofmark_results::{Case, Machine, Run, Side, Standing, Workload};
 use serde::Serialize;
 
 use crate::units::{Names, distinct};
@@ -58,17 +58,12 @@ fn identity(machine: &Machine) -> (&str, &str, usize) {
     (&machine.cpu, &machine.architecture, machine.threads)
 }
 
-/// The origin of `case`. A number past the last, in an edited file, stands for the first.
-pub fn origin<'a>(run: &'a Run, case: &Case) -> &'a Origin {
-    run.origins().nth(case.origin).unwrap_or(&run.origin)
-}
-
 impl<'a> Layout<'a> {
     pub fn new(run: &'a Run, standings: &'a [Standing<'a>]) -> Self {
         let machines = distinct(run.origins().map(|origin| identity(&origin.machine)));
         let seat = |case: &'a Case| Seat {
             machine: (machines.iter())
-                .position(|&machine| machine == identity(&origin(run, case).machine))
+                .position(|&machine| machine == identity(&run.origin_of(case).machine))
                 .unwrap_or_default(),
             backend: &case.backend,
             device: (case.device.index, &case.device.name),
@@ -93,7 +88,9 @@ impl<'a> Layout<'a> {
                 rows.len() - 1
             });
             let cell = &mut rows[row].cells[column];
-            if cell.is_none_or(|held| origin(run, held.case).started <= origin(run, case).started) {
+            if cell
+                .is_none_or(|held| run.origin_of(held.case).started <= run.origin_of(case).started)
+            {
                 *cell = Some(standing);
             }
         }

@@ -1,6 +1,5 @@
 //! Reads a run's saved images, and writes images as `data:` addresses.
 
-use std::fs;
 use std::io::Cursor;
 use std::path::Path;
 
@@ -8,25 +7,26 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{PngDecoder, PngEncoder};
-use image::{ColorType, ExtendedColorType, ImageDecoder, ImageEncoder};
+use image::{ColorType, ExtendedColorType, ImageDecoder, ImageEncoder, Limits};
 use proofmark_scene::limits::MAX_SIDE;
 use proofmark_scene::{Image, Size};
 
 /// A thumbnail is at most this many pixels wide and high.
 const THUMBNAIL_SIDE: u32 = 320;
 const THUMBNAIL_QUALITY: u8 = 85;
+/// The most that decoding may take besides the pixels. A colour profile could take any amount.
+const DECODER_BYTES: u64 = 1 << 20;
 
-/// The bytes of a saved image. A link is not followed: in a stranger's folder it could put any
-/// picture on the machine into a page that is then passed on.
+/// The bytes of a saved image. The page does without one that cannot be read.
 pub fn read(folder: &Path, name: &str) -> Option<Vec<u8>> {
-    let path = folder.join(name);
-    let is_own = path.is_file() && !path.ancestors().take(2).any(Path::is_symlink);
-    is_own.then(|| fs::read(path).ok())?
+    proofmark_results::read_saved(folder, name).ok()?
 }
 
 /// `None` unless `file` is whole, and an 8-bit RGBA PNG as Proofmark saves them.
 pub fn decode(file: &[u8]) -> Option<Image> {
-    let decoder = PngDecoder::new(Cursor::new(file)).ok()?;
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(DECODER_BYTES);
+    let decoder = PngDecoder::with_limits(Cursor::new(file), limits).ok()?;
     let (width, height) = decoder.dimensions();
     if decoder.color_type() != ColorType::Rgba8 || width.max(height) > MAX_SIDE {
         return None;
