@@ -127,6 +127,7 @@ fn an_endless_loop_is_stopped_in_drivers_and_in_the_reference() {
     let verdicts = scratch.column("r/conformance.csv", "verdict");
     assert_eq!(verdicts[..3], ["timeout"; 3]);
     assert!(verdicts[3..].iter().all(|verdict| verdict == "pass" || verdict == "inconclusive"));
+    scratch.run("check endless.wgsl --size 32x18 --backend cpu").exits(1).says("timeout: the loop");
 }
 
 #[test]

@@ -14,6 +14,7 @@ fn a_run_is_never_overwritten() {
     scratch.run(&format!("{CHECK} --out r")).exits(2).says("already holds a run");
     scratch.run("check planet --out r --resume").exits(2).says("other scenes");
     scratch.run(&format!("{CHECK} --out r --resume")).exits(0);
+    scratch.run("compare r r --html r/run.json").exits(2).says("would replace the run");
     assert_eq!(scratch.read("r/run.json"), before);
 }
 

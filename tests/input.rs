@@ -24,6 +24,7 @@ fn mistakes_are_named_and_leave_no_folder() {
         ("check --backend gl --device nonesuch", "llvmpipe"),
         ("check --expect key.toml", "line 3"),
         ("check --expect name.toml", "did you mean `vulkan`"),
+        ("check cups lost.obj", "lost.obj: "),
         ("check --resume", "folder"),
         ("check --resume absent", "absent"),
         ("render balls:count=1,2 -o f.png", "one scene"),

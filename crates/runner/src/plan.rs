@@ -72,6 +72,10 @@ impl Plan {
             if self.scenes.is_empty() { &catalog.default_selectors() } else { &self.scenes };
         let (mut seen, mut workloads) = (HashSet::new(), Vec::new());
         for selector in named {
+            // A mistyped name must not wait until the scenes before it have been measured.
+            if let Some(file) = catalog.file(selector) {
+                file.metadata().map_err(|error| RunError::File(file.into(), error.to_string()))?;
+            }
             for scene in catalog.expand(selector)?.into_iter().filter(|s| seen.insert(s.clone())) {
                 let count = self.random.map_or(1, |random| random.count);
                 if count > MAX_WORKLOADS - workloads.len() {
@@ -113,6 +117,18 @@ impl Plan {
             }
             _ => Ok((seats, missing)),
         }
+    }
+
+    /// The same, but if no backend is named, only those of the first graphics backend that runs.
+    pub(crate) fn seats_of_one(&self, launcher: &Launcher) -> Result<Vec<Seat>, RunError> {
+        let (mut seats, _) = self.seats(launcher)?;
+        if self.backends.is_empty() {
+            let first = seats.iter().map(|seat| seat.backend).find(|&it| it != BackendKind::CPU);
+            let none = "no graphics backend can run; `proofmark devices` says why";
+            let first = first.ok_or_else(|| RunError::Plan(none.into()))?;
+            seats.retain(|seat| seat.backend == first);
+        }
+        Ok(seats)
     }
 
     /// Finds the devices, and lists every case as unfinished.

@@ -4,13 +4,13 @@ use std::path::Path;
 
 use proofmark_judge::{Detection, Fault, ReferenceError, Trials};
 use proofmark_results::selftest::{Outcome, SceneTrials, Selftest, Trial};
-use proofmark_results::{Case, Workload, write_atomically};
+use proofmark_results::{Case, Verdict, Workload, write_atomically};
 use proofmark_scene::{Image, Moment};
 use proofmark_workloads::Catalog;
 
 use crate::trial::Bench;
 use crate::worker::{Launcher, Mishap, Picture, Request};
-use crate::{BackendKind, Event, Plan, Prepared, RunError, origin, png, prepared};
+use crate::{Event, Examination, Plan, Prepared, RunError, origin, png, prepared};
 
 /// What a self-test is to do, beyond its [`Plan`].
 pub struct Planter<'a> {
@@ -37,14 +37,7 @@ impl Planter<'_> {
     /// names no scene, the probes are searched for each fault that no scene catches.
     pub fn run(&self, plan: &Plan) -> Result<Vec<Selftest>, RunError> {
         let workloads = plan.workloads(self.catalog)?;
-        let (mut seats, _) = plan.seats(self.launcher)?;
-        if plan.backends.is_empty() {
-            let first =
-                seats.iter().map(|seat| seat.backend).find(|&kind| kind != BackendKind::CPU);
-            let none = "no graphics backend can run; `proofmark devices` says why";
-            let first = first.ok_or_else(|| RunError::Plan(none.into()))?;
-            seats.retain(|seat| seat.backend == first);
-        }
+        let seats = plan.seats_of_one(self.launcher)?;
         (self.observe)(Event::Planned(seats.len() * workloads.len() * self.faults.len()));
         let mut selftests = Vec::new();
         for (number, seat) in seats.iter().enumerate() {
@@ -113,7 +106,7 @@ impl Planter<'_> {
         faults: &[&Fault],
         label: Option<&str>,
         results: &mut Vec<Trial>,
-    ) -> Result<proofmark_results::Verdict, Mishap> {
+    ) -> Result<Verdict, Mishap> {
         let workload = &case.workload.clone();
         let scene = &*prepared::scene(self.catalog, workload)?;
         let prepared = Prepared::new(&workload.scene, scene, workload.frame, false)?;
@@ -125,9 +118,9 @@ impl Planter<'_> {
         };
         let (healthy, precision) =
             (&bench.try_out(workload, None)?.images, bench.opened.device.precision);
-        let examination = crate::Examination::of_passes(judge, precision, healthy.clone())?;
+        let examination = Examination::of_passes(judge, precision, healthy.clone())?;
         case.diagnosis = examination.diagnosis;
-        if examination.verdict == proofmark_results::Verdict::Fail {
+        if examination.verdict == Verdict::Fail {
             return Ok(examination.verdict);
         }
         let draw = &mut |fault: &Fault, dose| {

@@ -33,6 +33,13 @@ pub struct Compare {
 
 impl Compare {
     pub fn execute(self, output: Output) -> Result<Status, Error> {
+        let is_run = |file: &&PathBuf| file.is_file() && Run::load(file).is_ok();
+        if let Some(run) = self.markdown.iter().chain(&self.html).find(is_run) {
+            return Err(Error::Usage(format!(
+                "the answer would replace the run {}",
+                run.display()
+            )));
+        }
         let baselines =
             self.baselines.iter().map(|path| Run::load(path)).collect::<Result<Vec<_>, _>>()?;
         let rules = Rules { threshold_percent: self.threshold.percent, force: self.force };

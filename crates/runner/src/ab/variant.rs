@@ -62,16 +62,7 @@ impl Variant {
     /// With no backend named, the first that runs.
     pub(super) fn seats(&self, plan: &Plan, launcher: &Launcher) -> Result<Vec<Seat>, RunError> {
         let backends = self.backend.map_or(plan.backends.clone(), |backend| vec![backend]);
-        let is_named = !backends.is_empty();
-        let (mut seats, _) = Plan { backends, ..plan.clone() }.seats(&self.launcher(launcher))?;
-        let first = seats[0].backend;
-        if !is_named && first == BackendKind::CPU {
-            return Err(RunError::Plan(
-                "no graphics backend can run; `proofmark devices` says why".into(),
-            ));
-        }
-        seats.retain(|seat| is_named || seat.backend == first);
-        Ok(seats)
+        Plan { backends, ..plan.clone() }.seats_of_one(&self.launcher(launcher))
     }
 
     /// Drivers and loaders do print their variables.

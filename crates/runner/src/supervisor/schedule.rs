@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
+use std::thread::Builder;
 use std::time::Duration;
 
 use proofmark_results::{Case, Settings, Timing};
@@ -21,6 +22,9 @@ const SAMPLES_AT_ONCE: usize = 10_000_000;
 const WORKLOADS_PER_BATCH: usize = 8;
 /// More lanes than this crowd a GPU with contexts.
 const MOST_DEFAULT_JOBS: usize = 4;
+
+/// A lane translates shaders, which recurses, so it gets the stack of a main thread.
+const LANE_STACK_BYTES: usize = 8 << 20;
 
 /// What turns the drivers' shader caches off.
 const NO_SHADER_CACHE: [(&str, &str); 2] =
@@ -88,8 +92,10 @@ impl Supervisor<'_> {
         };
         std::thread::scope(|scope| {
             // One lane's error empties the queue, so that the others stop too.
-            let spawn = |_| scope.spawn(|| lane().inspect_err(|_| *queue() = Default::default()));
-            let lanes: Vec<_> = (0..lanes).map(spawn).collect();
+            let lane = move || lane().inspect_err(|_| *queue() = Default::default());
+            let spawn = |_| Builder::new().stack_size(LANE_STACK_BYTES).spawn_scoped(scope, lane);
+            let lanes = (0..lanes).map(spawn).collect::<Result<Vec<_>, _>>();
+            let lanes = lanes.map_err(|error| RunError::Spawn("a thread".into(), error))?;
             (lanes.into_iter()).try_for_each(|lane| {
                 lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })

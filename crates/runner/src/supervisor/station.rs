@@ -8,7 +8,9 @@ use proofmark_shader::Language;
 use super::{Event, Supervisor};
 use crate::trial::{Bench, Trial};
 use crate::worker::{Launcher, Mishap};
-use crate::{Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint};
+use crate::{
+    BackendKind, Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint,
+};
 
 const HEAVY_TRIANGLES: u64 = 1_000_000;
 const HEAVY_PIXELS: u32 = 4_000_000;
@@ -148,7 +150,13 @@ impl<'a> Station<'a> {
         };
         case.device = devices::record(&bench.opened.device);
         self.language = bench.opened.language;
-        let trial = bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace))?;
+        let trial = match bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace)) {
+            // `cpu` is the reference, which has compiled this scene, so it gave up on a loop.
+            Err(Mishap::Unsupported(reason)) if case.backend == BackendKind::CPU.name() => {
+                return Err(Mishap::Timeout { reason, output: String::new() });
+            }
+            trial => trial?,
+        };
         subject.confirm(&trial.work)?;
         Ok((trial, bench.opened.device.precision))
     }
