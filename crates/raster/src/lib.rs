@@ -5,9 +5,9 @@
 //!   [`Precision`].
 //!
 //! Both come from the same flat program (`program`) and the same triangles (`geometry`). `nominal`
-//! runs the program on plain values, and `envelope` on values with error bounds.
+//! runs the program on plain values, with its arithmetic compiled by `native`, and `envelope` runs
+//! it on values with error bounds.
 
-#![forbid(unsafe_code)]
 // Lanes and channels index several arrays at once.
 #![allow(clippy::needless_range_loop)]
 
@@ -16,6 +16,7 @@ mod blend;
 mod context;
 mod envelope;
 mod geometry;
+mod native;
 mod nominal;
 mod program;
 mod reference;

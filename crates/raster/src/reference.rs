@@ -4,6 +4,7 @@ use proofmark_scene::{Binding, Image, Target, TextureId, ValidFrame, ValidResour
 use proofmark_shader::ShaderError;
 
 use crate::context::{Context, Product, STANDARD_SAMPLES, sample_offsets};
+use crate::native::Native;
 use crate::program::{EndlessLoop, Linked, MAX_LOOP_TURNS, Purpose};
 use crate::texture::{Depths, TextureStore};
 use crate::{Envelope, InstructionSet, Precision, envelope, nominal};
@@ -51,17 +52,17 @@ impl<'a> Reference<'a> {
                 .collect()
         };
         let (nominal, bounds) = (link(Purpose::Nominal)?, link(Purpose::Bounds)?);
-        Ok(Self {
-            resources,
-            nominal,
-            bounds,
-            textures: TextureStore::new(resources),
-            simd: InstructionSet::best(),
-        })
+        let (textures, simd) = (TextureStore::new(resources), InstructionSet::best());
+        Ok(Self { resources, nominal, bounds, textures, simd }.with_simd(simd))
     }
 
     /// Uses `simd` and not the widest instruction set. Results do not depend on it.
-    pub fn with_simd(self, simd: InstructionSet) -> Self {
+    pub fn with_simd(mut self, simd: InstructionSet) -> Self {
+        for Linked { vertex, fragment, .. } in &mut self.nominal {
+            for program in [vertex, fragment] {
+                program.native = Native::compile(program, simd);
+            }
+        }
         Self { simd, ..self }
     }
 

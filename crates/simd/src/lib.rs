@@ -7,10 +7,12 @@
 #![forbid(unsafe_code)]
 
 pub mod math;
+mod word;
 
 pub use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x16, i32x4, i32x16, mask32x4, mask32x16, u8x64, u32x16};
 pub use fearless_simd_macros::simd;
+pub use word::{Lanes, Operand, Primitive, Word};
 
 /// Lanes in a vector. In a fragment program they are four 2x2 quads, each in the order top left,
 /// top right, bottom left, bottom right.

@@ -23,68 +23,72 @@ pub fn to_float<S: Simd>(x: Ints<S>) -> Floats<S> {
 }
 
 #[inline(always)]
-fn polynomial<S: Simd, const N: usize>(x: Floats<S>, highest_first: [f32; N]) -> Floats<S> {
-    let mut sum = floats(x.simd, highest_first[0]);
+fn polynomial<L: Lanes, const N: usize>(x: Word<L>, highest_first: [f32; N]) -> Word<L> {
+    let mut sum = x.like(highest_first[0]);
     for &coefficient in &highest_first[1..] {
-        sum = fma(sum, x, coefficient);
+        sum = sum.mul_add(x, coefficient);
     }
     sum
 }
 
 /// 2 to the power `x`.
 #[inline(always)]
-pub fn exp2<S: Simd>(x: Floats<S>) -> Floats<S> {
+pub fn exp2<L: Lanes>(x: L) -> L {
     // Below this the result would be subnormal, which is slow and which drivers flush.
-    let x = pick(x.simd_gt(-126.0), min(x, 128.0), -127.0);
-    let whole = nearest(x);
+    let x = Word(x).like(-126.0).less(Word(x)).select(Word(x).min(128.0), -127.0);
+    let shifted = x + ROUNDER;
+    let power = shifted.int_add(127).shift_left(23);
     let series = [1. / 5040., 1. / 720., 1. / 120., 1. / 24., 1. / 6., 0.5, 1., 1.];
-    polynomial((x - to_float(whole)) * LN_2, series) * ((whole + 127) << 23).bitcast::<Floats<S>>()
+    (polynomial((x - (shifted - ROUNDER)) * LN_2, series) * power).0
 }
 
 /// The base-2 logarithm; [`LOG2_OF_ZERO`] for anything but a positive number.
 #[inline(always)]
-pub fn log2<S: Simd>(x: Floats<S>) -> Floats<S> {
-    let bits = x.bitcast::<Ints<S>>();
-    let exponent = (bits - (SQRT_2 / 2.0).to_bits() as i32) >> 23;
-    let mantissa = (bits - (exponent << 23)).bitcast::<Floats<S>>();
+pub fn log2<L: Lanes>(x: L) -> L {
+    let x = Word(x);
+    let exponent = x.int_sub((SQRT_2 / 2.0).to_bits()).signed_shift_right(23);
+    let mantissa = x.int_sub(exponent.shift_left(23));
     let s = (mantissa - 1.0) / (mantissa + 1.0);
     let atanh = s * polynomial(s * s, [1. / 9., 1. / 7., 1. / 5., 1. / 3., 1.]);
-    pick(x.simd_gt(0.0), fma(atanh, 2.0 * LOG2_E, to_float(exponent)), LOG2_OF_ZERO)
+    let logarithm = atanh.mul_add(2.0 * LOG2_E, exponent.int_to_float());
+    x.like(0.0).less(x).select(logarithm, LOG2_OF_ZERO).0
 }
 
-/// `sin(x + quarter_turns * pi / 2)`, for `quarter_turns` of 0 or 1.
+/// The sine of `x - k * pi`, negated if the lowest bit of `half_turns` is set.
 #[inline(always)]
-fn sine<S: Simd>(x: Floats<S>, quarter_turns: f32) -> Floats<S> {
-    let half_turns = nearest(fma(x, FRAC_1_PI, 0.5 * quarter_turns));
-    let k = to_float(half_turns) - 0.5 * quarter_turns;
+fn sine<L: Lanes>(x: Word<L>, k: Word<L>, half_turns: Word<L>) -> L {
     // Pi in two parts: the float nearest to it, and the rest.
-    let r = clamp(fma(k, 8.742_278e-8, fma(k, -PI, x)), -2.0, 2.0);
+    let r = k.mul_add(8.742_278e-8, k.mul_add(-PI, x)).max(-2.0).min(2.0);
     let series = [-1. / 39_916_800., 1. / 362_880., -1. / 5040., 1. / 120., -1. / 6., 1.];
-    ((r * polynomial(r * r, series)).bitcast::<Ints<S>>() ^ (half_turns << 31)).bitcast()
+    ((r * polynomial(r * r, series)) ^ half_turns.shift_left(31)).0
 }
 
 /// The sine of an angle in radians.
 #[inline(always)]
-pub fn sin<S: Simd>(x: Floats<S>) -> Floats<S> {
-    sine(x, 0.0)
+pub fn sin<L: Lanes>(x: L) -> L {
+    let shifted = Word(x) * FRAC_1_PI + ROUNDER;
+    sine(Word(x), shifted - ROUNDER, shifted)
 }
 
 /// The cosine of an angle in radians.
 #[inline(always)]
-pub fn cos<S: Simd>(x: Floats<S>) -> Floats<S> {
-    sine(x, 1.0)
+pub fn cos<L: Lanes>(x: L) -> L {
+    let shifted = Word(x).mul_add(FRAC_1_PI, 0.5) + ROUNDER;
+    sine(Word(x), shifted - ROUNDER - 0.5, shifted)
 }
 
 /// The angle of the point `x`, `y`, from -pi to pi.
 #[inline(always)]
-pub fn atan2<S: Simd>(y: Floats<S>, x: Floats<S>) -> Floats<S> {
-    let (small, large) = (min(x.abs(), y.abs()), max(max(x.abs(), y.abs()), f32::MIN_POSITIVE));
-    let past_eighth = small.simd_gt(large * (SQRT_2 - 1.0));
-    let t = pick(past_eighth, small - large, small) / pick(past_eighth, small + large, large);
+pub fn atan2<L: Lanes>(y: L, x: L) -> L {
+    let (y, x) = (Word(y), Word(x));
+    let (across, up) = (x.abs(), y.abs());
+    let (small, large) = (across.min(up), across.max(up).max(f32::MIN_POSITIVE));
+    let past_eighth = (large * (SQRT_2 - 1.0)).less(small);
+    let t = past_eighth.select(small - large, small) / past_eighth.select(small + large, large);
     let series = [-1. / 15., 1. / 13., -1. / 11., 1. / 9., -1. / 7., 1. / 5., -1. / 3., 1.];
-    let angle = fma(t, polynomial(t * t, series), pick(past_eighth, FRAC_PI_4, 0.0));
-    let angle = pick(y.abs().simd_gt(x.abs()), FRAC_PI_2 - angle, angle);
-    pick(x.simd_lt(0.0), PI - angle, angle).copysign(y)
+    let angle = t.mul_add(polynomial(t * t, series), past_eighth & FRAC_PI_4);
+    let angle = across.less(up).select(x.like(FRAC_PI_2) - angle, angle);
+    (x.less(0.0).select(x.like(PI) - angle, angle).abs() | y.sign()).0
 }
 
 /// A linear value from 0 to 1 in sRGB encoding.

@@ -151,7 +151,7 @@ impl<'a, S: Simd> Bounding<'a, S> {
         let [first, second, third, fourth] = operands.map(|register| self.get(register));
         let used = (0..4).filter(|&index| results[index] != UNUSED);
         match action {
-            Action::Carry => {
+            Action::Carry { .. } => {
                 let result = self.get(results[0]);
                 result.select(mask(simd, !0), first, first);
                 // Unnamed, an error that a loop damps would seem to grow with every turn.
@@ -246,12 +246,13 @@ impl<S: Simd> Machine for Bounding<'_, S> {
     }
 
     #[inline(always)]
-    fn execute(&mut self, instruction: &Instruction) {
+    fn execute(&mut self, instruction: &Instruction, _: &mut u32) -> Result<(), EndlessLoop> {
         match instruction.action {
             Action::Op(op) => operate(self.simd, op, instruction, &self.registers, &mut self.paths),
             Action::Sample { texture } => self.sample(self.simd, texture, instruction),
             _ => self.execute_rare(self.simd, instruction),
         }
+        Ok(())
     }
 }
 

@@ -101,12 +101,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
     fn shade_batch(&mut self, simd: S, draw: &Draw) -> Result<(), EndlessLoop> {
         let (machine, pipeline) = (&self.machines[draw], self.context.pipeline(draw));
         let (program, vectors) = (machine.program, self.batch.count.div_ceil(QUADS).min(VECTORS));
-        if let Some(live) = program.live() {
-            for vector in 0..vectors {
-                machine.get(live)[vector].set(truth(mask(simd, self.batch.live_lanes(vector))));
-            }
-        }
-        machine.run(simd, &program.body, vectors)?;
+        machine.run_body(4 * self.batch.count)?;
 
         let test = pipeline.depth.filter(|_| program.affects_visibility());
         let outputs = [0, 1, 2, 3].map(|channel| machine.get(program.outputs[channel]));

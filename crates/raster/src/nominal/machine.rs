@@ -7,7 +7,8 @@ use proofmark_scene::Draw;
 use super::{VECTORS, sampler};
 use crate::context::{Bindings, Context};
 use crate::geometry::VertexMachine;
-use crate::program::{Action, EndlessLoop, Instruction, Machine, Program, Reg, UNUSED};
+use crate::native::Native;
+use crate::program::*;
 use proofmark_simd::*;
 
 /// Cells, because an instruction reads some registers while it writes another.
@@ -24,7 +25,8 @@ pub struct Nominal<'a, S: Simd> {
 impl<'a, S: Simd> Nominal<'a, S> {
     pub fn new(simd: S, context: &'a Context<'a>, program: &'a Program) -> Self {
         let filled = |value| std::array::from_fn(|_| Cell::new(floats(simd, value)));
-        let mut registers = vec![filled(0.0); program.registers];
+        let mut registers =
+            vec![filled(0.0); program.native.as_ref().map_or(program.registers, Native::registers)];
         for &(register, value) in &program.constants {
             registers[register as usize] = filled(value);
         }
@@ -36,12 +38,25 @@ impl<'a, S: Simd> Nominal<'a, S> {
         &self.registers[register as usize]
     }
 
-    /// Runs `code` on the first `vectors` of each register.
+    /// Runs the body on the first `lanes` of each register.
+    #[inline(always)]
+    pub fn run_body(&self, lanes: usize) -> Result<(), EndlessLoop> {
+        let (simd, native) = (self.simd, self.program.native.as_ref());
+        if let Some(live) = self.program.live() {
+            let numbers = Ints::from_fn(simd, |lane| lane as i32);
+            for (vector, live) in self.get(live).iter().enumerate() {
+                live.set(truth(numbers.simd_lt(lanes as i32 - (vector * LANES) as i32)));
+            }
+        }
+        let code = native.map_or(&self.program.body, |native| &native.body);
+        self.run(simd, code, lanes.div_ceil(LANES))
+    }
+
     #[simd]
     #[inline(never)]
-    pub fn run(&self, simd: S, code: &[Instruction], vectors: usize) -> Result<(), EndlessLoop> {
-        let Self { registers, bindings, .. } = self;
-        Running { simd, registers, bindings, vectors: vectors.min(VECTORS) }.interpret(code)
+    fn run(&self, simd: S, code: &[Instruction], vectors: usize) -> Result<(), EndlessLoop> {
+        let (Self { registers, bindings, .. }, native) = (self, self.program.native.as_ref());
+        Running { simd, registers, bindings, native, vectors: vectors.min(VECTORS) }.interpret(code)
     }
 }
 
@@ -49,6 +64,7 @@ struct Running<'r, S: Simd> {
     simd: S,
     registers: &'r [Register<S>],
     bindings: &'r Bindings<'r>,
+    native: Option<&'r Native>,
     vectors: usize,
 }
 
@@ -120,30 +136,34 @@ impl<S: Simd> Machine for Running<'_, S> {
     }
 
     #[inline(always)]
-    fn execute(&mut self, instruction: &Instruction) {
+    fn execute(
+        &mut self,
+        instruction: &Instruction,
+        turns_left: &mut u32,
+    ) -> Result<(), EndlessLoop> {
         let Instruction { action, operands, results, .. } = instruction;
         let first = || self.get(operands[0]).iter().zip(self.get(results[0]));
         match *action {
             Action::Op(op) => {
                 op.apply(self.simd, |index| self.get(operands[index]), self.get(results[0]))
             }
-            Action::Carry => {
+            Action::Kernel { index } => {
+                let native = self.native.expect("only a compiled body has kernels");
+                *turns_left = native.run(index, self.registers, self.vectors, *turns_left)?;
+            }
+            Action::Carry { .. } => {
                 for (value, result) in first() {
                     result.set(value.get());
                 }
             }
             Action::Derivative { vertical, .. } => {
-                let (to, from) = if vertical {
-                    ([2, 3, 2, 3], [0, 1, 0, 1])
-                } else {
-                    ([1, 1, 3, 3], [0, 0, 2, 2])
-                };
                 for (value, result) in first() {
-                    result.set(within_quads(value.get(), to) - within_quads(value.get(), from));
+                    result.set(derivative(value.get(), vertical));
                 }
             }
             _ => self.read_resource(self.simd, instruction),
         }
+        Ok(())
     }
 }
 
@@ -167,7 +187,7 @@ impl<S: Simd> VertexMachine for Nominal<'_, S> {
     }
 
     fn shade_vertices(&mut self, count: usize, rows: &mut [f32]) -> Result<(), EndlessLoop> {
-        self.run(self.simd, &self.program.body, count.div_ceil(LANES))?;
+        self.run_body(count)?;
         let stride = self.program.outputs.len();
         for (vector, rows) in rows.chunks_mut(stride * LANES).enumerate() {
             for (index, &output) in self.program.outputs.iter().enumerate() {

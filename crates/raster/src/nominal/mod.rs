@@ -8,6 +8,7 @@ mod painter;
 mod sampler;
 
 use machine::Nominal;
+pub use machine::Register;
 use painter::{Order, Painter};
 use proofmark_scene::Image;
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ use proofmark_simd::dispatch;
 
 /// Vectors that one instruction handles: enough to hide its decoding, few enough that a program's
 /// registers stay in the first cache.
-const VECTORS: usize = 8;
+pub const VECTORS: usize = 8;
 
 /// Draws a pass into `image`, which has the target's size.
 pub fn render(context: &Context, image: &mut Image) -> Result<(), EndlessLoop> {

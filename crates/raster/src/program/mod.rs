@@ -10,9 +10,11 @@ mod lower;
 mod op;
 mod schedule;
 
-pub use op::Op;
+pub use op::{Op, derivative};
 use proofmark_scene::{Pipeline, ValidResources};
 use proofmark_shader::{ShaderError, Slot};
+
+use crate::native::Native;
 
 /// A register; before scheduling, a value that is assigned once, or once per turn of a loop.
 pub type Reg = u32;
@@ -28,8 +30,14 @@ pub const MAX_LOOP_TURNS: u32 = 1 << 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Action {
     Op(Op),
-    /// Copies into a register that is carried around a loop.
-    Carry,
+    /// Copies into a register that is carried around a loop: before it, or `again` after a turn.
+    Carry {
+        again: bool,
+    },
+    /// Runs one of the program's [kernels](crate::native).
+    Kernel {
+        index: u32,
+    },
     /// The length of a buffer in bytes.
     BufferBytes {
         buffer: u8,
@@ -80,6 +88,16 @@ pub struct Instruction {
     pub line: u32,
 }
 
+impl Instruction {
+    pub fn reads(&self) -> impl Iterator<Item = Reg> + use<> {
+        self.operands.into_iter().chain([self.mask])
+    }
+
+    pub fn writes(&self) -> impl Iterator<Item = Reg> + use<> {
+        self.results.into_iter().filter(|&value| value != UNUSED)
+    }
+}
+
 /// How a value gets from the vertices to a fragment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Interpolation {
@@ -117,6 +135,8 @@ pub struct Program {
     /// What depends on the bindings alone, and runs again only when they change.
     pub prologue: Vec<Instruction>,
     pub body: Vec<Instruction>,
+    /// The body with its arithmetic as machine code, if it has been compiled.
+    pub native: Option<Native>,
     pub inputs: Vec<(Input, Reg)>,
     /// A vertex's position and then its varyings, or a fragment's colour.
     pub outputs: Vec<Reg>,
@@ -133,6 +153,11 @@ impl Program {
     /// Whether a fragment's depth test must wait until it has been shaded.
     pub fn affects_visibility(&self) -> bool {
         self.discarded.is_some() || self.depth.is_some()
+    }
+
+    /// The registers that the caller reads after a batch.
+    pub fn results(&self) -> impl Iterator<Item = Reg> {
+        self.outputs.iter().chain(&self.discarded).chain(&self.depth).copied()
     }
 
     /// The register of [`Input::Live`], if the program reads it.
@@ -197,26 +222,28 @@ pub trait Machine {
     /// Whether any lane of the boolean register `mask` needs more work.
     fn any(&self, mask: Reg) -> bool;
 
-    /// Carries out an instruction that is not a jump.
-    fn execute(&mut self, instruction: &Instruction);
+    /// Carries out an instruction that is not a jump. A kernel's loops draw on `turns_left`.
+    fn execute(
+        &mut self,
+        instruction: &Instruction,
+        turns_left: &mut u32,
+    ) -> Result<(), EndlessLoop>;
 
     /// Runs `code` from its start to its end.
     #[inline(always)]
     fn interpret(&mut self, code: &[Instruction]) -> Result<(), EndlessLoop> {
-        let (mut next, mut turns) = (0, 0);
+        let (mut next, mut turns_left) = (0, MAX_LOOP_TURNS);
         while let Some(instruction) = code.get(next) {
             next += 1;
             match instruction.action {
                 Action::Skip { to } if !self.any(instruction.mask) => next = to as usize,
                 Action::Repeat { to } if self.any(instruction.mask) => {
-                    turns += 1;
-                    if turns > MAX_LOOP_TURNS {
-                        return Err(EndlessLoop { line: instruction.line });
-                    }
+                    turns_left =
+                        turns_left.checked_sub(1).ok_or(EndlessLoop { line: instruction.line })?;
                     next = to as usize;
                 }
                 Action::Skip { .. } | Action::Repeat { .. } => {}
-                _ => self.execute(instruction),
+                _ => self.execute(instruction, &mut turns_left)?,
             }
         }
         Ok(())

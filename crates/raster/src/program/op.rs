@@ -131,91 +131,6 @@ impl Op {
         )
     }
 
-    /// Computes the operation on the vectors of `operand(0..4)` into those of `results`.
-    #[inline(always)]
-    pub fn apply<'r, S: Simd>(
-        self,
-        simd: S,
-        operand: impl Fn(usize) -> &'r [Cell<Floats<S>>],
-        results: &[Cell<Floats<S>>],
-    ) {
-        macro_rules! on {
-            ($type:ident |$($name:ident),+| $value:expr) => {{
-                let [$($name,)+ ..] = [0, 1, 2, 3];
-                $(let $name = &operand($name)[..results.len()];)+
-                for (index, result) in results.iter().enumerate() {
-                    $(let $name = $name[index].get().bitcast::<$type<S>>();)+
-                    result.set($value.bitcast());
-                }
-            }};
-        }
-        match self {
-            Self::Add => on!(Floats | a, b | a + b),
-            Self::Sub => on!(Floats | a, b | a - b),
-            Self::Mul => on!(Floats | a, b | a * b),
-            Self::Square => on!(Floats | a | a * a),
-            Self::MulAdd => on!(Floats | a, b, c | fma(a, b, c)),
-            Self::Div => on!(Floats | a, b | a / b),
-            Self::Neg => on!(Floats | a | -a),
-            Self::Abs => on!(Floats | a | a.abs()),
-            Self::Min => on!(Floats | a, b | min(a, b)),
-            Self::Max => on!(Floats | a, b | max(a, b)),
-            Self::Sqrt => on!(Floats | a | a.sqrt()),
-            Self::InverseSqrt => on!(Floats | a | 1.0 / a.sqrt()),
-            Self::Exp2 => on!(Floats | a | math::exp2(a)),
-            Self::Log2 | Self::PowLog2 => on!(Floats | a | math::log2(a)),
-            Self::Sin => on!(Floats | a | math::sin(a)),
-            Self::Cos => on!(Floats | a | math::cos(a)),
-            Self::Atan2 => on!(Floats | a, b | math::atan2(a, b)),
-            Self::MipLevel => {
-                on!(Floats | a, b, c, d | 0.5 * math::log2(max(fma(a, a, b * b), fma(c, c, d * d))))
-            }
-            Self::Floor => on!(Floats | a | a.floor()),
-            Self::Trunc => on!(Floats | a | a.trunc()),
-            Self::Round | Self::RoundEitherWay => on!(Floats | a | a.round_ties_even()),
-            Self::Exponent => on!(Ints | a | math::to_float((a >> 23 & 255) - 126)),
-            Self::Less => on!(Floats | a, b | truth(a.simd_lt(b))),
-            Self::LessEqual => on!(Floats | a, b | truth(a.simd_le(b))),
-            Self::Equal => on!(Floats | a, b | truth(a.simd_eq(b))),
-            Self::Select => on!(Floats | a, b, c | pick(is_true(a), b, c)),
-            Self::FromSint => on!(Ints | a | a.to_float::<Floats<S>>()),
-            Self::FromUint => on!(Uints | a | a.to_float::<Floats<S>>()),
-            // WGSL saturates at the last float that the integer type can hold.
-            Self::ToSint => on!(Floats | a | min(a, 2_147_483_520.0).to_int_precise::<Ints<S>>()),
-            Self::ToUint => on!(Floats | a | min(a, 4_294_967_040.0).to_int_precise::<Uints<S>>()),
-            Self::IntAdd => on!(Uints | a, b | a + b),
-            Self::IntSub => on!(Uints | a, b | a - b),
-            Self::IntMul => on!(Uints | a, b | a * b),
-            Self::SintDiv => on!(
-                Ints | a,
-                b | { Ints::from_fn(simd, |lane| a[lane].checked_div(b[lane]).unwrap_or(a[lane])) }
-            ),
-            Self::UintDiv => on!(
-                Uints | a,
-                b | {
-                    Uints::from_fn(simd, |lane| a[lane].checked_div(b[lane]).unwrap_or(a[lane]))
-                }
-            ),
-            Self::IntEqual => on!(Uints | a, b | truth(a.simd_eq(b))),
-            Self::SintLess => on!(Ints | a, b | truth(a.simd_lt(b))),
-            Self::UintLess => on!(Uints | a, b | truth(a.simd_lt(b))),
-            Self::And => on!(Uints | a, b | a & b),
-            Self::Or => on!(Uints | a, b | a | b),
-            Self::Xor => on!(Uints | a, b | a ^ b),
-            Self::ShiftLeft => on!(Uints | a, b | a << (b & 31)),
-            Self::SintShiftRight => on!(Ints | a, b | a >> (b & 31)),
-            Self::UintShiftRight => on!(Uints | a, b | a >> (b & 31)),
-            Self::LeadingZeros => {
-                on!(Uints | a | Uints::from_fn(simd, |lane| a[lane].leading_zeros()))
-            }
-            Self::CountOnes => on!(Uints | a | a.count_ones()),
-            Self::ReverseBits => on!(Uints | a | a.reverse_bits()),
-            Self::Within | Self::InverseSine | Self::CubeLevel | Self::Pin | Self::Require => {
-                on!(Floats | a | a)
-            }
-        }
-    }
-
     /// The operation on one vector of each operand.
     #[simd]
     pub fn apply_once<S: Simd>(self, simd: S, operands: [&Cell<Floats<S>>; 4]) -> Floats<S> {
@@ -230,5 +145,141 @@ impl Op {
             let operands = operands.map(|operand| Cell::new(floats(simd, operand)));
             self.apply_once(simd, operands.each_ref())[0]
         })
+    }
+}
+
+/// The difference of `value` across or down each quad.
+#[inline(always)]
+pub fn derivative<L: Lanes>(value: L, vertical: bool) -> L {
+    let value = Word(value);
+    if vertical {
+        (value.within_quads([2, 3, 2, 3]) - value.within_quads([0, 1, 0, 1])).0
+    } else {
+        (value.within_quads([1, 1, 3, 3]) - value.within_quads([0, 0, 2, 2])).0
+    }
+}
+
+/// Sets each vector of `$results` to `$value`, of that vector of each operand through `$view`.
+macro_rules! each_vector {
+    ($operand:ident, $results:ident, $view:path, |$($name:ident),+| $value:expr) => {{
+        let [$($name,)+ ..] = [0, 1, 2, 3];
+        $(let $name = &$operand($name)[..$results.len()];)+
+        for (index, result) in $results.iter().enumerate() {
+            $(let $name = $view($name[index].get());)+
+            result.set($value);
+        }
+    }};
+}
+
+/// Makes both the interpreter and the compiler's view from one list of what the operations mean.
+macro_rules! meanings {
+    (
+        primitives { $($op:pat => |$($name:ident),+| $value:expr,)* }
+        lane_by_lane { $($slow_op:pat => |$($slow_name:ident),+| $slow_value:expr,)* }
+    ) => {
+        impl Op {
+            /// Whether [`Op::compose`] can give it.
+            pub fn is_composed(self) -> bool {
+                matches!(self, $($op)|*)
+            }
+
+            /// The operation as primitives, on `operand(0..4)`.
+            pub fn compose<L: Lanes>(self, operand: impl Fn(usize) -> L) -> L {
+                match self {
+                    $($op => {
+                        let [$($name,)+ ..] = [0, 1, 2, 3];
+                        $(let $name = Word(operand($name));)+
+                        $value.0
+                    })*
+                    $($slow_op)|* => unreachable!("it has no primitives"),
+                }
+            }
+
+            /// Computes the operation on the vectors of `operand(0..4)` into those of `results`.
+            #[inline(always)]
+            pub fn apply<'r, S: Simd>(
+                self,
+                simd: S,
+                operand: impl Fn(usize) -> &'r [Cell<Floats<S>>],
+                results: &[Cell<Floats<S>>],
+            ) {
+                match self {
+                    $($op => each_vector!(operand, results, Word, |$($name),+| $value.0),)*
+                    $($slow_op => each_vector!(operand, results, Floats::to_bits, |$($slow_name),+| {
+                        let lane = |lane: usize| {
+                            $(let $slow_name: u32 = $slow_name[lane];)+
+                            $slow_value
+                        };
+                        Uints::from_fn(simd, lane).bitcast()
+                    }),)*
+                }
+            }
+        }
+    };
+}
+
+const SIGN: u32 = 1 << 31;
+
+meanings! {
+    primitives {
+        Op::Add => |a, b| a + b,
+        Op::Sub => |a, b| a - b,
+        Op::Mul => |a, b| a * b,
+        Op::Square => |a| a * a,
+        Op::MulAdd => |a, b, c| a.mul_add(b, c),
+        Op::Div => |a, b| a / b,
+        Op::Neg => |a| -a,
+        Op::Abs => |a| a.abs(),
+        Op::Min => |a, b| a.min(b),
+        Op::Max => |a, b| a.max(b),
+        Op::Sqrt => |a| a.sqrt(),
+        Op::InverseSqrt => |a| a.like(1.0) / a.sqrt(),
+        Op::Exp2 => |a| Word(math::exp2(a.0)),
+        Op::Log2 | Op::PowLog2 => |a| Word(math::log2(a.0)),
+        Op::Sin => |a| Word(math::sin(a.0)),
+        Op::Cos => |a| Word(math::cos(a.0)),
+        Op::Atan2 => |a, b| Word(math::atan2(a.0, b.0)),
+        Op::MipLevel => |a, b, c, d| {
+            Word(math::log2(a.mul_add(a, b * b).max(c.mul_add(c, d * d)).0)) * 0.5
+        },
+        Op::Floor => |a| a.floor(),
+        Op::Trunc => |a| a.trunc(),
+        Op::Round | Op::RoundEitherWay => |a| a.round(),
+        Op::Exponent => |a| (a.shift_right(23) & 255).int_sub(126).int_to_float(),
+        Op::Less => |a, b| a.less(b),
+        Op::LessEqual => |a, b| a.less_equal(b),
+        Op::Equal => |a, b| a.equal(b),
+        Op::Select => |a, b, c| a.select(b, c),
+        Op::FromSint => |a| a.int_to_float(),
+        Op::FromUint => |a| {
+            a.shift_right(16).int_to_float().mul_add(65536.0, (a & 0xffff).int_to_float())
+        },
+        // WGSL saturates at the last float that the integer type can hold.
+        Op::ToSint => |a| a.min(2_147_483_520.0).max(-2_147_483_648.0).float_to_int(),
+        Op::ToUint => |a| {
+            let a = a.min(4_294_967_040.0).max(0.0);
+            let large = a.like(SIGN as f32).less_equal(a);
+            (a - (large & SIGN as f32)).float_to_int() | large.sign()
+        },
+        Op::IntAdd => |a, b| a.int_add(b),
+        Op::IntSub => |a, b| a.int_sub(b),
+        Op::IntMul => |a, b| a.int_mul(b),
+        Op::IntEqual => |a, b| a.int_equal(b),
+        Op::SintLess => |a, b| b.int_greater(a),
+        Op::UintLess => |a, b| (b ^ SIGN).int_greater(a ^ SIGN),
+        Op::And => |a, b| a & b,
+        Op::Or => |a, b| a | b,
+        Op::Xor => |a, b| a ^ b,
+        Op::ShiftLeft => |a, b| a.shift_left(b & 31),
+        Op::SintShiftRight => |a, b| a.signed_shift_right(b & 31),
+        Op::UintShiftRight => |a, b| a.shift_right(b & 31),
+        Op::Within | Op::InverseSine | Op::CubeLevel | Op::Pin | Op::Require => |a| a,
+    }
+    lane_by_lane {
+        Op::SintDiv => |a, b| (a as i32).checked_div(b as i32).map_or(a, i32::cast_unsigned),
+        Op::UintDiv => |a, b| a.checked_div(b).unwrap_or(a),
+        Op::LeadingZeros => |a| a.leading_zeros(),
+        Op::CountOnes => |a| a.count_ones(),
+        Op::ReverseBits => |a| a.reverse_bits(),
     }
 }

@@ -15,27 +15,15 @@ pub fn schedule(mut program: Program) -> Program {
     allocate(program)
 }
 
-fn reads(instruction: &Instruction) -> impl Iterator<Item = Reg> + use<> {
-    instruction.operands.into_iter().chain([instruction.mask])
-}
-
-fn writes(instruction: &Instruction) -> impl Iterator<Item = Reg> + use<> {
-    instruction.results.into_iter().filter(|&value| value != UNUSED)
-}
-
-fn results(program: &Program) -> impl Iterator<Item = Reg> {
-    program.outputs.iter().chain(&program.discarded).chain(&program.depth).copied()
-}
-
 fn needed_values(program: &Program) -> Vec<bool> {
     let mut sources = vec![Vec::new(); program.registers];
-    let mut pending: Vec<Reg> = results(program).chain([ZERO]).collect();
+    let mut pending: Vec<Reg> = program.results().chain([ZERO]).collect();
     for instruction in program.prologue.iter().chain(&program.body) {
         if matches!(instruction.action, Action::Skip { .. } | Action::Repeat { .. }) {
             pending.push(instruction.mask);
         }
-        for value in writes(instruction) {
-            sources[value as usize].extend(reads(instruction));
+        for value in instruction.writes() {
+            sources[value as usize].extend(instruction.reads());
         }
     }
     let mut needed = vec![false; program.registers];
@@ -50,7 +38,7 @@ fn needed_values(program: &Program) -> Vec<bool> {
 fn prune(code: &[Instruction], is_needed: impl Fn(Reg) -> bool) -> Vec<Instruction> {
     let mut keep: Vec<bool> = code
         .iter()
-        .map(|step| matches!(step.action, Action::Repeat { .. }) || writes(step).any(&is_needed))
+        .map(|step| matches!(step.action, Action::Repeat { .. }) || step.writes().any(&is_needed))
         .collect();
     let before = kept_before(&keep);
     for (index, instruction) in code.iter().enumerate() {
@@ -83,10 +71,10 @@ fn kept_before(keep: &[bool]) -> Vec<u32> {
 fn deaths(program: &Program) -> Vec<Vec<Reg>> {
     let mut spans: Vec<Option<(usize, usize)>> = vec![None; program.registers];
     for (index, instruction) in program.body.iter().enumerate() {
-        for value in writes(instruction) {
+        for value in instruction.writes() {
             spans[value as usize].get_or_insert((index, index)).1 = index;
         }
-        for value in reads(instruction) {
+        for value in instruction.reads() {
             spans[value as usize].iter_mut().for_each(|(_, last)| *last = index);
         }
     }
@@ -99,7 +87,7 @@ fn deaths(program: &Program) -> Vec<Vec<Reg>> {
             }
         }
     }
-    results(program).for_each(|value| spans[value as usize] = None);
+    program.results().for_each(|value| spans[value as usize] = None);
     let mut deaths = vec![Vec::new(); program.body.len()];
     for (value, span) in (0..).zip(spans) {
         span.into_iter().for_each(|(_, last)| deaths[last].push(value));

@@ -95,7 +95,7 @@ impl<'a> Lowerer<'a> {
         let changed = self.changed_cells(call, parts)?;
         let carry = |this: &mut Self, initial| {
             let carried = this.b.opaque();
-            this.b.control(Action::Carry, initial, ZERO, carried);
+            this.b.control(Action::Carry { again: false }, initial, ZERO, carried);
             carried
         };
         for &cell in &changed {
@@ -111,7 +111,9 @@ impl<'a> Lowerer<'a> {
             .map(|&cell| (self.b.select(running, self.cells[cell], carried[cell]), carried[cell]));
         let mut next: Vec<_> = next.collect();
         next.push((self.b.op(Op::And, [running, staying]), running));
-        next.into_iter().for_each(|(value, into)| self.b.control(Action::Carry, value, ZERO, into));
+        for (value, into) in next {
+            self.b.control(Action::Carry { again: true }, value, ZERO, into);
+        }
         self.b.line = line;
         self.b.control(Action::Repeat { to: scope.start as u32 }, ZERO, running, UNUSED);
         self.b.end_scope(&scope);
