@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use proofmark_raster::{Envelope, Precision, Reference, ReferenceError};
 use proofmark_scene::{DevicePrecision, Image, Pass, ValidFrame, ValidResources};
 
+use crate::bias::Gauge;
 use crate::tightness::{MIN_TIGHT_SHARE, Tightness};
-use crate::{Findings, bias, diagnose};
+use crate::{Findings, diagnose};
 
 /// What the pixels show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +60,31 @@ struct Expectation {
     envelope: Envelope,
     tightness: Tightness,
     nominal: Arc<Image>,
+    /// Made when an image first passes.
+    gauge: OnceLock<Gauge>,
+}
+
+impl Expectation {
+    fn new(resources: &ValidResources, pass: &Pass, envelope: Envelope, nominal: Image) -> Self {
+        let tightness = Tightness::of(&Subject { resources, pass, envelope: &envelope });
+        let (inputs, nominal) = (Vec::new(), nominal.into());
+        Self { inputs, envelope, tightness, nominal, gauge: OnceLock::new() }
+    }
+
+    /// The outcome for a target, and its failed pixels. A texture may rightly be left clear; the
+    /// frame's output may not.
+    fn examine(&self, image: &Image, is_output: bool) -> (Outcome, Vec<usize>) {
+        let Tightness { share, drawn_pixels, .. } = self.tightness;
+        let failed = self.envelope.failed_pixels(image);
+        let outcome = match failed[..] {
+            [] if share < MIN_TIGHT_SHARE && (drawn_pixels > 0 || is_output) => {
+                Outcome::Inconclusive
+            }
+            [] => Outcome::Pass,
+            _ => Outcome::Fail,
+        };
+        (outcome, failed)
+    }
 }
 
 /// Judges any number of renderings of one frame. Devices of equal precision share an envelope for
@@ -95,15 +121,12 @@ impl<'a> Judge<'a> {
         let (precision, last) = (Precision::from(precision), images.len() - 1);
         let mut inconclusive = None;
         for (pass, image) in images.iter().enumerate() {
-            let Expectation { envelope, tightness, .. } =
-                self.expectation(precision, &images[..pass])?;
-            let failed = envelope.failed_pixels(image);
-            if !failed.is_empty() {
-                return Ok(self.judgement(Outcome::Fail, precision, &images[..=pass], &failed));
-            }
-            // A texture may rightly be left clear; the output may not.
-            if tightness.share < MIN_TIGHT_SHARE && (tightness.drawn_pixels > 0 || pass == last) {
-                inconclusive.get_or_insert(pass);
+            match self.expectation(precision, &images[..pass])?.examine(image, pass == last) {
+                (Outcome::Fail, failed) => {
+                    return Ok(self.judgement(Outcome::Fail, precision, &images[..=pass], &failed));
+                }
+                (Outcome::Inconclusive, _) => inconclusive = inconclusive.or(Some(pass)),
+                (Outcome::Pass, _) => {}
             }
         }
         match inconclusive {
@@ -123,18 +146,12 @@ impl<'a> Judge<'a> {
     ) -> Result<Judgement, ReferenceError> {
         let mut images = self.reference.render(self.frame)?;
         let last = images.len() - 1;
-        let nominal = std::mem::replace(&mut images[last], image.clone()).into();
+        let nominal = std::mem::replace(&mut images[last], image.clone());
         self.check_sizes(&images)?;
         let envelope = self.reference.output_envelope(self.frame, precision.into())?;
-        let (resources, pass) = (self.resources, &self.frame.passes[last]);
-        let tightness = Tightness::of(&Subject { resources, pass, envelope: &envelope });
-        let failed = envelope.failed_pixels(image);
-        let outcome = match failed[..] {
-            [] if tightness.share < MIN_TIGHT_SHARE => Outcome::Inconclusive,
-            [] => Outcome::Pass,
-            _ => Outcome::Fail,
-        };
-        let expectation = Expectation { inputs: Vec::new(), envelope, tightness, nominal };
+        let expectation =
+            Expectation::new(self.resources, &self.frame.passes[last], envelope, nominal);
+        let (outcome, failed) = expectation.examine(image, true);
         Ok(self.describe(outcome, &expectation, &images, &failed))
     }
 
@@ -180,20 +197,10 @@ impl<'a> Judge<'a> {
             Entry::Occupied(known) if known.get().inputs == inputs => Ok(known.into_mut()),
             entry => {
                 let envelope = self.reference.envelope(self.frame, earlier, precision)?;
-                let tightness = Tightness::of(&Subject {
-                    resources: self.resources,
-                    pass,
-                    envelope: &envelope,
-                });
-                let nominal = self.reference.render_pass(self.frame, earlier)?.into();
-                Ok(entry
-                    .insert_entry(Expectation {
-                        inputs: inputs.to_vec(),
-                        envelope,
-                        tightness,
-                        nominal,
-                    })
-                    .into_mut())
+                let nominal = self.reference.render_pass(self.frame, earlier)?;
+                let expectation = Expectation::new(self.resources, pass, envelope, nominal);
+                let expectation = Expectation { inputs: inputs.to_vec(), ..expectation };
+                Ok(entry.insert_entry(expectation).into_mut())
             }
         }
     }
@@ -218,7 +225,7 @@ impl<'a> Judge<'a> {
     ) -> Judgement {
         let pass = images.len() - 1;
         let (actual, earlier) = (&images[pass], &images[..pass]);
-        let Expectation { envelope, tightness, nominal, .. } = expectation;
+        let Expectation { envelope, tightness, nominal, gauge, .. } = expectation;
         let subject =
             Subject { resources: self.resources, pass: &self.frame.passes[pass], envelope };
         let mut findings = Findings {
@@ -231,7 +238,8 @@ impl<'a> Judge<'a> {
             biases: Vec::new(),
         };
         if failed.is_empty() {
-            findings.biases = bias::find(&subject, actual, nominal);
+            let gauge = gauge.get_or_init(|| Gauge::new(&subject, nominal));
+            findings.biases = gauge.find(self.resources, actual);
         } else {
             let without = |object: &str| {
                 let mut frame = (**self.frame).clone();

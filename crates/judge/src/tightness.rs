@@ -2,6 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use proofmark_raster::Region;
+use proofmark_scene::ShaderId;
+use proofmark_simd::*;
+use rayon::prelude::*;
+
 use crate::ImpreciseLine;
 use crate::judge::Subject;
 
@@ -20,23 +25,68 @@ pub struct Tightness {
     pub imprecise_lines: Vec<ImpreciseLine>,
 }
 
+/// Drawn pixels by the width of their widest box, and loose ones by the line to blame.
+struct Counts {
+    by_width: [u64; 256],
+    by_line: BTreeMap<(ShaderId, u32), u64>,
+}
+
+impl Counts {
+    fn new() -> Self {
+        Self { by_width: [0; 256], by_line: BTreeMap::new() }
+    }
+
+    #[simd]
+    fn with<S: Simd>(mut self, simd: S, subject: &Subject, region: Region) -> Self {
+        let Subject { resources, pass, envelope } = subject;
+        let clear = envelope.clear();
+        region.for_each_strip(
+            simd,
+            #[inline(always)]
+            |strip| {
+                let mut blank = strip.lies_within(clear);
+                for lane in bits((blank & strip.several).into()) {
+                    let allowed = envelope.allowed(strip.first + lane);
+                    blank ^= u16::from(!allowed.boxes().all(|one| clear.encloses(one))) << lane;
+                }
+                let (drawn, widths) =
+                    (strip.lanes & lanes_of(strip.draws.simd_ge(0)) & !blank, strip.widths());
+                for (width, lanes) in distinct(widths, drawn) {
+                    self.by_width[width as usize] += u64::from(lanes.count_ones());
+                }
+                let loose = drawn & lanes_of(widths.simd_gt(i32::from(TIGHT_LEVELS)));
+                for origin in
+                    bits(loose.into()).flat_map(|lane| envelope.origin(strip.first + lane))
+                {
+                    if let Some(line) = origin.imprecise_line {
+                        let shader = resources[pass.draws[origin.draw].pipeline].shader;
+                        *self.by_line.entry((shader, line)).or_default() += 1;
+                    }
+                }
+            },
+        );
+        self
+    }
+
+    fn plus(mut self, more: Self) -> Self {
+        self.by_width.iter_mut().zip(more.by_width).for_each(|(count, more)| *count += more);
+        for (line, more) in more.by_line {
+            *self.by_line.entry(line).or_default() += more;
+        }
+        self
+    }
+}
+
 impl Tightness {
     pub fn of(subject: &Subject) -> Self {
-        let Subject { resources, pass, envelope } = subject;
-        let (mut by_width, mut by_line) = ([0u64; 256], BTreeMap::new());
-        for (pixel, widest) in envelope.widest_boxes().enumerate() {
-            let Some(origin) = envelope.origin(pixel) else { continue };
-            let is_clear = |allowed| envelope.clear().encloses(allowed);
-            if is_clear(widest) && envelope.allowed(pixel).boxes().all(is_clear) {
-                continue;
-            }
-            by_width[usize::from(widest.width())] += 1;
-            if let Some(line) = origin.imprecise_line.filter(|_| widest.width() > TIGHT_LEVELS) {
-                *by_line
-                    .entry((resources[pass.draws[origin.draw].pipeline].shader, line))
-                    .or_default() += 1;
-            }
-        }
+        let (resources, set) = (subject.resources, InstructionSet::best());
+        let Counts { by_width, by_line } = (subject.envelope.regions())
+            .filter(|region| !region.is_blank())
+            .fold(
+                Counts::new,
+                |counts, region| dispatch!(set, simd => counts.with(simd, subject, region)),
+            )
+            .reduce(Counts::new, Counts::plus);
         let drawn_pixels: u64 = by_width.iter().sum();
         let up_to = |levels: u8| by_width[..=usize::from(levels)].iter().sum::<u64>();
         let line = |((shader, line), pixels)| ImpreciseLine {

@@ -23,11 +23,16 @@ pub fn passes(compare: Compare, order: Ordering) -> bool {
 
 /// The lanes in which `new` passes a comparison with `stored`.
 #[inline(always)]
-pub fn passing<S: Simd>(compare: Compare, new: Floats<S>, stored: Floats<S>) -> u16 {
-    let all_if = |order| if passes(compare, order) { !0 } else { 0 };
-    (lanes_of(new.simd_lt(stored)) & all_if(Ordering::Less))
-        | (lanes_of(new.simd_eq(stored)) & all_if(Ordering::Equal))
-        | (lanes_of(new.simd_gt(stored)) & all_if(Ordering::Greater))
+pub fn passing<S: Simd>(compare: Compare, new: Floats<S>, stored: Floats<S>) -> Mask<S> {
+    match [Ordering::Less, Ordering::Equal, Ordering::Greater].map(|order| passes(compare, order)) {
+        [true, false, false] => new.simd_lt(stored),
+        [true, true, false] => new.simd_le(stored),
+        [less, equal, greater] => {
+            (new.simd_lt(stored) & Mask::splat(new.simd, less))
+                | (new.simd_eq(stored) & Mask::splat(new.simd, equal))
+                | (new.simd_gt(stored) & Mask::splat(new.simd, greater))
+        }
+    }
 }
 
 /// The rule for one channel.

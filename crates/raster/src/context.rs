@@ -20,6 +20,8 @@ pub struct Context<'a> {
     pub target: Output,
     /// Where a pixel's samples lie, in subpixels from its corner.
     pub samples: Vec<[i32; 2]>,
+    /// On each axis, the least and the greatest of those.
+    pub sample_extent: [[i32; 2]; 2],
     pub programs: &'a [Linked],
     pub instruction_set: InstructionSet,
     /// The targets of the passes before this one: one list if they are known, or else a list of
@@ -44,6 +46,14 @@ pub enum Product {
 pub fn sample_offsets(count: u32, four: [[u8; 2]; 4]) -> Vec<[i32; 2]> {
     let sixteenths = if count == 4 { &four[..] } else { &[[8, 8]] };
     sixteenths.iter().map(|at| at.map(|at| i32::from(at.min(15)) * SUBPIXELS / 16)).collect()
+}
+
+/// [`Context::sample_extent`].
+pub fn extent(samples: &[[i32; 2]]) -> [[i32; 2]; 2] {
+    let widen = |axis: usize| {
+        move |[low, high]: [i32; 2], at: &[i32; 2]| [low.min(at[axis]), high.max(at[axis])]
+    };
+    [0, 1].map(|axis| samples.iter().fold([SUBPIXELS, 0], widen(axis)))
 }
 
 impl<'a> Context<'a> {

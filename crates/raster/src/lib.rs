@@ -24,6 +24,6 @@ mod texture;
 
 pub use backend::{devices, open};
 pub use envelope::precision::Precision;
-pub use envelope::{Allowed, ColorBox, Envelope, Origin, Strip};
+pub use envelope::{Allowed, ColorBox, Envelope, Origin, Region, Strip};
 pub use proofmark_simd::InstructionSet;
 pub use reference::{Reference, ReferenceError};

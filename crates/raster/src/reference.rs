@@ -3,7 +3,7 @@
 use proofmark_scene::{Binding, Image, Target, TextureId, ValidFrame, ValidResources};
 use proofmark_shader::ShaderError;
 
-use crate::context::{Context, Product, STANDARD_SAMPLES, sample_offsets};
+use crate::context::{Context, Product, STANDARD_SAMPLES, extent, sample_offsets};
 use crate::native::Native;
 use crate::program::{EndlessLoop, Linked, MAX_LOOP_TURNS, Purpose};
 use crate::texture::{Depths, TextureStore};
@@ -186,12 +186,14 @@ impl<'a> Reference<'a> {
             ));
         };
         let target = resources.attachment(pass.target);
+        let samples = sample_offsets(target.samples, four_samples);
         Ok(Context {
             resources,
             frame,
             pass,
             target,
-            samples: sample_offsets(target.samples, four_samples),
+            sample_extent: extent(&samples),
+            samples,
             programs,
             instruction_set: self.simd,
             earlier,

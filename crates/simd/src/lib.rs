@@ -63,6 +63,30 @@ pub fn bits(mut set: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Each distinct value among the `lanes` of `values`, with the lanes that have it.
+#[inline(always)]
+pub fn distinct<S: Simd>(values: Ints<S>, lanes: u16) -> Distinct<S> {
+    Distinct { values, lanes }
+}
+
+/// The iterator of [`distinct`].
+pub struct Distinct<S: Simd> {
+    values: Ints<S>,
+    lanes: u16,
+}
+
+impl<S: Simd> Iterator for Distinct<S> {
+    type Item = (i32, u16);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(i32, u16)> {
+        let value = self.values[bits(self.lanes.into()).next()?];
+        let lanes = self.lanes & lanes_of(self.values.simd_eq(value));
+        self.lanes &= !lanes;
+        Some((value, lanes))
+    }
+}
+
 /// Booleans as programs hold them: all bits set, or none.
 #[inline(always)]
 pub fn truth<S: Simd>(mask: Mask<S>) -> Floats<S> {
@@ -143,6 +167,13 @@ pub fn within_quads<S: Simd>(value: Floats<S>, order: [u8; 4]) -> Floats<S> {
     value.swizzle_dyn_within_blocks(Ints::block_splat(words).bitcast::<u8x64<S>>())
 }
 
+/// The entry of `table` that each lane of `indices`, all below [`LANES`], names.
+#[inline(always)]
+pub fn look_up<S: Simd>(table: [u32; LANES], indices: Uints<S>) -> Uints<S> {
+    let bytes = (indices * 0x0404_0404 + 0x0302_0100).bitcast::<u8x64<S>>();
+    Uints::simd_from(indices.simd, table).swizzle_dyn(bytes)
+}
+
 /// Each of four values in all the lanes of one quad.
 #[inline(always)]
 pub fn per_quad<S: Simd>(simd: S, [a, b, c, d]: [i32; QUADS]) -> Ints<S> {
@@ -173,6 +204,20 @@ pub fn scatter_quads<S: Simd>(
         let taken = mask32x4::from_bitmask(simd, u64::from(lanes >> (4 * quad) & 15));
         *stored = taken.select(new, i32x4::simd_from(simd, *stored)).into();
     }
+}
+
+/// Runs `$body` for each `$index` from 0 to 3, with no loop for the compiler to leave rolled.
+#[macro_export]
+macro_rules! four_times {
+    ($index:ident => $body:expr) => {
+        $crate::four_times!($index => $body, 0 1 2 3)
+    };
+    ($index:ident => $body:expr, $($each:literal)*) => {{
+        $({
+            let $index: usize = $each;
+            $body
+        })*
+    }};
 }
 
 /// An instruction set that this processor has.

@@ -2,8 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use proofmark_scene::{Image, Size};
+use rayon::prelude::*;
 
 use super::fragments::NONE;
+use crate::geometry::{BLOCKS, TILE, Tile, TilePlane};
 
 /// The colours from `low` to `high` in every channel, both included.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -71,7 +73,7 @@ pub struct Origin {
 #[derive(Clone, Copy, Debug)]
 pub struct Allowed<'a> {
     first: ColorBox,
-    others: &'a [(u32, ColorBox)],
+    others: &'a [(usize, ColorBox)],
 }
 
 impl Allowed<'_> {
@@ -86,8 +88,7 @@ impl Allowed<'_> {
     }
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy)]
 pub(super) struct Pixel {
     /// Its widest box.
     pub widest: ColorBox,
@@ -95,13 +96,24 @@ pub(super) struct Pixel {
     pub blame: u32,
 }
 
+/// The pixels of one tile, row by row. A pixel's *place* is its position among them.
+pub(super) struct Patch {
+    /// The least and the greatest colour of each one's widest box, and its draw.
+    pub planes: Box<[TilePlane; 3]>,
+    /// Only where a pixel has any.
+    pub blames: Option<Box<TilePlane>>,
+    /// The remaining boxes, sorted by place; and for each strip, the lanes that have any.
+    pub others: Vec<(usize, ColorBox)>,
+    pub several: Box<[u16; BLOCKS]>,
+}
+
 /// For each pixel of a pass, the colours that a correct driver may give it. Pixels are numbered
 /// row by row from the top.
 pub struct Envelope {
     pub(super) size: Size,
-    pub(super) pixels: Vec<Pixel>,
-    /// The remaining boxes, sorted by pixel.
-    pub(super) others: Vec<(u32, ColorBox)>,
+    /// One for each tile, unless all its pixels are as `elsewhere`.
+    pub(super) patches: Vec<Option<Patch>>,
+    pub(super) elsewhere: Pixel,
     pub(super) clear: ColorBox,
 }
 
@@ -119,29 +131,49 @@ impl Envelope {
     /// Each pixel's widest box. A colour inside it is allowed; for any other, ask
     /// [`Envelope::allowed`].
     pub fn widest_boxes(&self) -> impl ExactSizeIterator<Item = ColorBox> {
-        self.pixels.iter().map(|pixel| pixel.widest)
+        (0..self.size.pixels()).map(|pixel| self.pixel(pixel).widest)
+    }
+
+    /// A pixel's patch, and its place there.
+    #[inline]
+    fn locate(&self, pixel: usize) -> (Option<&Patch>, usize) {
+        let (width, side) = (self.size.width, TILE as u32);
+        let (x, y) = (pixel as u32 % width, pixel as u32 / width);
+        let tile = y / side * Tile::counts(self.size)[0] + x / side;
+        (self.patches[tile as usize].as_ref(), (y % side * side + x % side) as usize)
+    }
+
+    #[inline]
+    fn pixel(&self, pixel: usize) -> Pixel {
+        let (Some(patch), place) = self.locate(pixel) else { return self.elsewhere };
+        let read = |plane: &TilePlane| plane.0.as_flattened()[place];
+        let [low, high, draw] = patch.planes.each_ref().map(read);
+        let blame = patch.blames.as_deref().map_or(0, read) as u32;
+        Pixel { widest: ColorBox::from_words([low, high]), draw: draw as u32, blame }
     }
 
     /// What a pixel may be.
     pub fn allowed(&self, pixel: usize) -> Allowed<'_> {
-        let [start, end] = [pixel, pixel + 1]
-            .map(|at| self.others.partition_point(|other| (other.0 as usize) < at));
-        Allowed { first: self.pixels[pixel].widest, others: &self.others[start..end] }
+        let (patch, place) = self.locate(pixel);
+        let others = patch.map_or(&[][..], |patch| &patch.others);
+        let [start, end] =
+            [place, place + 1].map(|at| others.partition_point(|other| other.0 < at));
+        Allowed { first: self.pixel(pixel).widest, others: &others[start..end] }
     }
 
     /// The least and the greatest colour of each pixel, over all its boxes.
     pub(crate) fn hull(&self) -> [Image; 2] {
-        let mut hulls: Vec<ColorBox> = self.widest_boxes().collect();
-        for &(pixel, other) in &self.others {
-            hulls[pixel as usize] = hulls[pixel as usize].hull(other);
-        }
-        let (low, high) = hulls.into_iter().map(|hull| (hull.low, hull.high)).unzip();
+        let hulls = (0..self.size.pixels()).into_par_iter().map(|pixel| {
+            let allowed = self.allowed(pixel);
+            allowed.boxes().fold(allowed.first, ColorBox::hull)
+        });
+        let (low, high) = hulls.map(|hull| (hull.low, hull.high)).unzip();
         [low, high].map(|pixels| Image { size: self.size, pixels })
     }
 
     /// Where a pixel's colour comes from; `None` if it can only keep the clear colour.
     pub fn origin(&self, pixel: usize) -> Option<Origin> {
-        let Pixel { draw, blame, .. } = self.pixels[pixel];
+        let Pixel { draw, blame, .. } = self.pixel(pixel);
         (draw != NONE).then_some(Origin {
             draw: draw as usize,
             imprecise_line: (blame != 0).then_some(blame),

@@ -147,7 +147,7 @@ impl<'a, S: Simd> Collector<'a, S> {
             self.owners[slot] =
                 Some(((triangle.chunk, triangle.triangle), quads[slot].among(&self.sure)));
         }
-        let points = self.tile.quad_points(simd, Quad::places(quads), [SUBPIXELS / 2; 2]);
+        let points = Tile::quad_points(simd, quads, self.tile.first_point([SUBPIXELS / 2; 2]));
         interpolate(
             mask(simd, !0 << (4 * first)),
             points,

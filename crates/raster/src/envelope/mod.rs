@@ -33,7 +33,7 @@ use merge::Merger;
 use precision::Precision;
 use rayon::prelude::*;
 use scanner::Scanner;
-pub use strip::Strip;
+pub use strip::{Region, Strip};
 
 use crate::context::{Context, Product};
 use crate::geometry::{Geometry, Tile};
@@ -53,33 +53,34 @@ fn compute_with<S: Simd>(
     let geometry = Geometry::new(context, Some(precision.vertex_pixels(size)), &|draw| {
         Box::new(Bounding::new(simd, context, precision, &context.linked(draw).vertex))
     })?;
+    let tiles = 0..Tile::counts(size)[1];
     if let Some(draw) = geometry.0.iter().find_map(|chunk| chunk.unplaced) {
         let widest = if context.product == Product::Depth {
             ColorBox::from_depths([0.0, 1.0])
         } else {
             ColorBox::ANY
         };
-        let pixels = vec![Pixel { widest, draw, blame: 0 }; size.pixels()];
-        return Ok(Envelope { size, pixels, others: Vec::new(), clear });
+        let (patches, elsewhere) =
+            (tiles.map(|_| None).collect(), Pixel { widest, draw, blame: 0 });
+        return Ok(Envelope { size, patches, elsewhere, clear });
     }
-    // Zeroed memory is not touched until each thread fills in its tiles.
-    let mut pixels: Vec<Pixel> = bytemuck::zeroed_vec(size.pixels());
     let (merger, nearest_wins) = (Merger::new(context, clear), scanner::nearest_wins(context));
-    let others = Tile::split(size, &mut pixels).par_bridge().map_init(
+    let mut patches: Vec<_> = tiles.clone().map(|_| None).collect();
+    tiles.zip(&mut patches).par_bridge().try_for_each_init(
         || Scanner::new(simd, context, precision, nearest_wins),
-        |scanner, (tile, mut rows)| {
-            if geometry.within(&tile).next().is_none() {
-                rows.iter_mut()
-                    .for_each(|row| row.fill(Pixel { widest: clear, draw: NONE, blame: 0 }));
-                return Ok(Vec::new());
+        |scanner, (index, patch)| {
+            let tile = Tile::of(size, index);
+            if geometry.within(&tile).next().is_some() {
+                match context.samples.len() {
+                    1 => scanner.scan_tile::<1>(simd, &geometry, tile)?,
+                    _ => scanner.scan_tile::<4>(simd, &geometry, tile)?,
+                }
+                *patch = Some(settle::settle(simd, &merger, &mut scanner.collector));
             }
-            scanner.scan_tile(simd, &geometry, tile)?;
-            Ok(settle::settle(simd, &merger, &mut scanner.collector, &mut rows))
+            Ok(())
         },
-    );
-    let mut others = others.collect::<Result<Vec<_>, _>>()?.concat();
-    others.par_sort_by_key(|&(pixel, _)| pixel);
-    Ok(Envelope { size, pixels, others, clear })
+    )?;
+    Ok(Envelope { size, patches, elsewhere: Pixel { widest: clear, draw: NONE, blame: 0 }, clear })
 }
 
 /// What the pass's clear colour, or its clear depth, may be stored as.

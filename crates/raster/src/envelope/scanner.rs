@@ -32,7 +32,7 @@ pub struct Scanner<'a, S: Simd> {
     /// For each sample, the depth behind which fragments cannot matter; empty unless the nearest
     /// fragment wins.
     horizon: Vec<TilePlane>,
-    quads: Vec<Quad>,
+    blocks: Vec<Block>,
 }
 
 impl<'a, S: Simd> Scanner<'a, S> {
@@ -47,12 +47,13 @@ impl<'a, S: Simd> Scanner<'a, S> {
             context,
             collector: Collector::new(simd, context, precision),
             horizon,
-            quads: Vec::new(),
+            blocks: Vec::new(),
         }
     }
 
+    /// Scans a tile that has `N` samples to a pixel.
     #[simd]
-    pub fn scan_tile(
+    pub fn scan_tile<const N: usize>(
         &mut self,
         simd: S,
         geometry: &'a Geometry,
@@ -64,13 +65,13 @@ impl<'a, S: Simd> Scanner<'a, S> {
         }
         if !self.horizon.is_empty() {
             for triangle in geometry.within(&tile) {
-                self.occlude(simd, &tile, &Placed::new(self.context, triangle));
+                self.occlude::<N>(simd, &tile, &Placed::new(self.context, triangle));
             }
         }
         for (scanned, triangle) in geometry.within(&tile).rev().enumerate() {
             let triangle = Placed::new(self.context, triangle);
-            self.scan(simd, &tile, &triangle);
-            self.collector.add(&triangle, &self.quads)?;
+            self.scan::<N>(simd, &tile, &triangle);
+            self.collector.add(&triangle, &self.blocks)?;
             if is_time_to_look(scanned) && self.collector.open == [0; BLOCKS] {
                 break;
             }
@@ -80,73 +81,83 @@ impl<'a, S: Simd> Scanner<'a, S> {
 
     /// The samples that a triangle covers however its corners move.
     #[inline(always)]
-    fn certain(&self, simd: S, tile: &Tile, setup: &Setup) -> Coverage<S> {
+    fn certain<const N: usize>(&self, simd: S, tile: &Tile, setup: &Setup) -> Coverage<S, N> {
         Coverage::new(simd, setup, tile, &self.context.samples, |edge| edge.margin(setup.slack) + 1)
     }
 
     /// Brings the horizon forward to a triangle that hides what is behind it.
     #[inline(always)]
-    fn occlude(&mut self, simd: S, tile: &Tile, triangle: &Placed) {
+    fn occlude<const N: usize>(&mut self, simd: S, tile: &Tile, triangle: &Placed) {
         let context = self.context;
         let writes = context.pipeline(triangle.draw).depth.is_some_and(|state| state.write);
         if !writes || context.linked(triangle.draw).fragment.affects_visibility() {
             return;
         }
         let (certain, (plane, slack)) =
-            (self.certain(simd, tile, &triangle.setup), depth(triangle));
-        for block in tile.blocks(triangle.triangle.pixels()) {
-            let covered = certain.block(block);
-            for (sample, (horizon, &offset)) in
-                self.horizon.iter_mut().zip(&context.samples).enumerate()
-            {
-                let middle = plane.at(tile.block_points(simd, block, offset));
-                let (near, far) = (middle - slack, middle + slack);
-                let hides =
-                    mask(simd, lanes_with(covered, sample)) & near.simd_ge(0.0) & far.simd_le(1.0);
-                let old: Floats<S> = Ints::simd_from(simd, horizon.0[block]).bitcast();
-                horizon.0[block] = pick(hides, min(far, old), old).bitcast::<Ints<S>>().into();
-            }
-        }
+            (self.certain::<N>(simd, tile, &triangle.setup), depth(triangle));
+        let (firsts, horizons) = (tile.first_points::<N>(context), &mut self.horizon[..N]);
+        certain.for_each_block(
+            tile.blocks(triangle.triangle.pixels()),
+            #[inline(always)]
+            |block| {
+                for (sample, horizon) in horizons.iter_mut().enumerate() {
+                    let middle = plane.at(Tile::block_points(simd, block, firsts[sample]));
+                    let (near, far) = (middle - slack, middle + slack);
+                    let hides =
+                        certain.sample(block, sample) & near.simd_ge(0.0) & far.simd_le(1.0);
+                    let old: Floats<S> = Ints::simd_from(simd, horizon.0[block]).bitcast();
+                    horizon.0[block] = pick(hides, min(far, old), old).bitcast::<Ints<S>>().into();
+                }
+            },
+        );
     }
 
-    /// Lists the quads that a triangle may affect. Its samples are *sure* where it is certain to be
+    /// Lists the samples that a triangle may affect. They are *sure* where it is certain to be
     /// drawn on a cleared target, if its shader agrees.
     #[inline(always)]
-    fn scan(&mut self, simd: S, tile: &Tile, triangle: &Placed) {
+    fn scan<const N: usize>(&mut self, simd: S, tile: &Tile, triangle: &Placed) {
         let (context, setup, pixels) = (self.context, &triangle.setup, triangle.triangle.pixels());
-        let possible =
+        let possible: Coverage<S, N> =
             Coverage::new(simd, setup, tile, &context.samples, |edge| -edge.margin(setup.slack));
-        let (certain, (plane, slack)) = (self.certain(simd, tile, setup), depth(triangle));
+        let (certain, (plane, slack)) = (self.certain::<N>(simd, tile, setup), depth(triangle));
         let writes_depth = context.linked(triangle.draw).fragment.depth.is_some();
         let test = context.pipeline(triangle.draw).depth.map(|state| state.compare);
         let cleared = floats(simd, context.pass.clear_depth.unwrap_or(0.0));
-        self.quads.clear();
-        for block in tile.blocks(pixels) {
-            let mut samples = self.collector.open[block] & possible.block(block);
-            if samples == 0 {
-                continue;
-            }
-            // Moved edges meet far beyond a sharp corner, where the corner itself cannot go.
-            samples &= all_samples(tile.lanes_within(simd, block, pixels));
-            let mut sure = if writes_depth { 0 } else { certain.block(block) };
-            for (sample, &offset) in context.samples.iter().enumerate() {
-                let middle = plane.at(tile.block_points(simd, block, offset));
-                let (near, far) = (middle - slack, middle + slack);
-                let mut drawn = lanes_of(near.simd_ge(0.0) & far.simd_le(1.0));
-                if let Some(test) = test {
-                    let straddles = lanes_of(near.simd_lt(cleared) & far.simd_gt(cleared));
-                    drawn &=
-                        passing(test, near, cleared) & passing(test, far, cleared) & !straddles;
+        let firsts = tile.first_points::<N>(context);
+        self.blocks.clear();
+        possible.for_each_block(
+            tile.blocks(pixels),
+            #[inline(always)]
+            |block| {
+                let mut samples = self.collector.open[block] & possible.block(block);
+                if samples == 0 {
+                    return;
                 }
-                sure &= !(Samples::from(!drawn) << (16 * sample));
-                if let Some(horizon) = self.horizon.get(sample).filter(|_| !writes_depth) {
-                    let hidden = near
-                        .simd_gt(Ints::simd_from(simd, horizon.0[block]).bitcast::<Floats<S>>());
-                    samples &= !(Samples::from(lanes_of(hidden)) << (16 * sample));
+                // Moved edges meet far beyond a sharp corner, where the corner itself cannot go.
+                samples &= all_samples(tile.lanes_within(simd, block, pixels));
+                let mut sure = 0;
+                for sample in 0..N {
+                    let middle = plane.at(Tile::block_points(simd, block, firsts[sample]));
+                    let (near, far) = (middle - slack, middle + slack);
+                    let mut drawn =
+                        certain.sample(block, sample) & near.simd_ge(0.0) & far.simd_le(1.0);
+                    if let Some(test) = test {
+                        let straddles = near.simd_lt(cleared) & far.simd_gt(cleared);
+                        drawn &=
+                            passing(test, near, cleared) & passing(test, far, cleared) & !straddles;
+                    }
+                    sure |= samples_at(drawn, sample);
+                    if let Some(horizon) = self.horizon.get(sample).filter(|_| !writes_depth) {
+                        let horizon =
+                            Ints::simd_from(simd, horizon.0[block]).bitcast::<Floats<S>>();
+                        samples &= !samples_at(near.simd_gt(horizon), sample);
+                    }
                 }
-            }
-            self.collector.sure[block] = sure;
-            Quad::split(block, samples, &mut self.quads);
-        }
+                self.collector.sure[block] = if writes_depth { 0 } else { sure };
+                if samples != 0 {
+                    self.blocks.push(Block { index: block, samples });
+                }
+            },
+        );
     }
 }

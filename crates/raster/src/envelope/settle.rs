@@ -3,13 +3,13 @@
 use smallvec::SmallVec;
 
 use super::ColorBox;
-use super::boxes::Pixel;
+use super::boxes::Patch;
 use super::collector::Collector;
 use super::color::{self, Boxes};
 use super::fragments::NONE;
 use super::merge::{Merger, State, States};
 use crate::context::{Context, Product};
-use crate::geometry::{BLOCKS, Tile, lanes_with_any};
+use crate::geometry::{BLOCKS, TILE, Tile, TilePlane, lanes_with_any};
 use proofmark_simd::*;
 
 /// A sample with more boxes than this is resolved by their hull.
@@ -17,14 +17,9 @@ const MAX_BOXES_TO_RESOLVE: usize = 4;
 
 type BoxList = SmallVec<[ColorBox; 4]>;
 
-/// Fills in a tile's pixels, and returns their boxes beyond the widest.
+/// The pixels of the tile that `collector` has finished.
 #[simd]
-pub fn settle<S: Simd>(
-    simd: S,
-    merger: &Merger,
-    collector: &mut Collector<S>,
-    rows: &mut [&mut [Pixel]],
-) -> Vec<(u32, ColorBox)> {
+pub fn settle<S: Simd>(simd: S, merger: &Merger, collector: &mut Collector<S>) -> Patch {
     let (context, Collector { tile, colors, origins, tangled, fragments, .. }) =
         (merger.context, collector);
     if let [a, b, c, d] = &mut colors[..] {
@@ -37,32 +32,33 @@ pub fn settle<S: Simd>(
             (a[0].0[block], a[1].0[block]) = (low.into(), high.into());
         }
     }
-    for (y, row) in rows.iter_mut().enumerate() {
-        let [low, high, draw, blame] =
-            [&colors[0][0], &colors[0][1], &origins[0], &origins[1]].map(|plane| plane.row(y));
-        for (x, pixel) in row.iter_mut().enumerate().take(low.len()) {
-            *pixel = Pixel {
-                widest: ColorBox::from_words([low[x], high[x]]),
-                draw: draw[x] as u32,
-                blame: blame[x] as u32,
-            };
-        }
-    }
-    let mut others = Vec::new();
+    let ([low, high], [draws, blames]) = (&mut colors[0], &mut **origins);
+    let (mut others, mut several) = (Vec::new(), Box::new([0; BLOCKS]));
     for block in 0..BLOCKS {
         for lane in bits(lanes_with_any(tangled[block]).into()) {
             let samples = (0..context.samples.len())
                 .map(|sample| merger.states(fragments, tile, [block, lane, sample]));
             let (boxes, source) = combine(context, &samples.collect::<SmallVec<[_; 4]>>());
+            low.0[block][lane] = i32::from_le_bytes(boxes[0].low);
+            high.0[block][lane] = i32::from_le_bytes(boxes[0].high);
+            (draws.0[block][lane], blames.0[block][lane]) =
+                (source.draw as i32, source.blame as i32);
             let [x, y] = Tile::offset(block, lane);
-            rows[y as usize][x as usize] =
-                Pixel { widest: boxes[0], draw: source.draw, blame: source.blame };
-            let pixel = (tile.origin[1] + y) as u32 * context.target.size.width
-                + (tile.origin[0] + x) as u32;
-            others.extend(boxes[1..].iter().map(|&other| (pixel, other)));
+            let place = (y * TILE + x) as usize;
+            several[place / LANES] |= u16::from(boxes.len() > 1) << (place % LANES);
+            others.extend(boxes[1..].iter().map(|&other| (place, other)));
         }
     }
-    others
+    others.sort_by_key(|&(place, _)| place);
+
+    let is_blamed = blames.0.as_flattened().iter().fold(0, |any, line| any | line) != 0;
+    let (mut planes, mut blamed) =
+        (bytemuck::zeroed_box::<[TilePlane; 3]>(), is_blamed.then(bytemuck::zeroed_box));
+    let rows = planes.iter_mut().chain(blamed.as_deref_mut());
+    for (plane, rows) in [low, high, draws, blames].into_iter().zip(rows) {
+        plane.in_rows(simd, rows);
+    }
+    Patch { planes, blames: blamed, others, several }
 }
 
 /// A pixel's boxes, the widest first, and the state that best explains them.

@@ -4,7 +4,7 @@ use proofmark_scene::{Face, FrontFace};
 
 use super::clip::Clipper;
 use super::fetch::{Invocations, Vertices};
-use super::{Chunk, Piece, Setup, TILE, Triangle, VertexMachine};
+use super::{Chunk, Piece, Setup, TILE, Tile, Triangle, VertexMachine};
 use crate::context::Context;
 use crate::program::EndlessLoop;
 
@@ -95,7 +95,7 @@ fn bin(chunk: &mut Chunk, context: &Context, triangle: Triangle) {
         return;
     }
     let Some([columns, rows]) = setup.pixels(context) else { return };
-    let across = context.target.size.width.div_ceil(TILE as u32);
+    let across = Tile::counts(context.target.size)[0];
     let tiles = |[first, last]: [i32; 2]| (first / TILE) as u32..=(last / TILE) as u32;
     for row in tiles(rows) {
         chunk.bins.extend(

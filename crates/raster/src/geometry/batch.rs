@@ -9,6 +9,16 @@ use proofmark_simd::QUADS;
 /// The samples of a vector's first quad.
 const FIRST_QUAD: Samples = all_samples(15);
 
+/// The most vectors in a batch.
+const MAX_VECTORS: usize = 8;
+
+/// Some samples of one of a tile's blocks.
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub index: usize,
+    pub samples: Samples,
+}
+
 /// Some samples of 2x2 pixels.
 #[derive(Clone, Copy, Default)]
 pub struct Quad {
@@ -19,21 +29,6 @@ pub struct Quad {
 }
 
 impl Quad {
-    /// Appends the quads of a block that have any of `samples`.
-    #[inline(always)]
-    pub fn split(block: usize, samples: Samples, quads: &mut Vec<Self>) {
-        // Which quads are empty is too random to branch on.
-        let (start, mut count) = (quads.len(), 0);
-        quads.extend_from_slice(&[Self::default(); QUADS]);
-        let new = &mut quads[start..][..QUADS];
-        for quad in 0..QUADS {
-            let samples = samples >> (4 * quad) & FIRST_QUAD;
-            new[count % QUADS] = Self { place: QUADS * block + quad, samples };
-            count += usize::from(samples != 0);
-        }
-        quads.truncate(start + count);
-    }
-
     /// Its samples that `set` holds.
     #[inline(always)]
     pub fn among(self, set: &[Samples; BLOCKS]) -> Self {
@@ -78,8 +73,8 @@ impl Quad {
 
 /// The quads that wait to be shaded, by one program with one set of bindings.
 pub struct Batch<'a, const VECTORS: usize> {
-    /// Those past `count` have no samples.
-    pub quads: [[Quad; QUADS]; VECTORS],
+    /// The vector after the batch's last takes the quads of a block that did not fit.
+    pub quads: [[Quad; QUADS]; MAX_VECTORS + 1],
     pub count: usize,
     /// The draw of the last quad.
     pub draw: Option<&'a Draw>,
@@ -87,7 +82,20 @@ pub struct Batch<'a, const VECTORS: usize> {
 
 impl<const VECTORS: usize> Batch<'_, VECTORS> {
     pub fn new() -> Self {
-        Self { quads: [Default::default(); VECTORS], count: 0, draw: None }
+        Self { quads: Default::default(), count: 0, draw: None }
+    }
+
+    /// Appends the quads of a block that have any sample.
+    #[inline(always)]
+    fn push(&mut self, Block { index, samples }: Block) {
+        // Which quads are empty is too random to branch on.
+        let mut count = self.count % (QUADS * VECTORS);
+        for quad in 0..QUADS {
+            let samples = samples >> (4 * quad) & FIRST_QUAD;
+            self.quads.as_flattened_mut()[count] = Quad { place: QUADS * index + quad, samples };
+            count += usize::from(samples != 0);
+        }
+        self.count = count;
     }
 
     /// The lanes of a vector in use that hold a quad.
@@ -118,32 +126,35 @@ pub trait Shader<'a, const VECTORS: usize> {
     /// Sets the inputs of the batch's quads from `first` on, which belong to `triangle`.
     fn interpolate(&mut self, triangle: &Placed<'a>, first: usize);
 
-    /// Shades the batch, which is not empty, and uses the results.
+    /// Shades the batch, which is not empty, and uses the results. The rest of its last vector has
+    /// no samples.
     fn shade(&mut self, draw: &'a Draw) -> Result<(), EndlessLoop>;
 
-    /// Adds quads of one triangle, shading each batch that fills.
+    /// Adds the samples of one triangle, shading each batch that fills.
     #[inline(always)]
-    fn add(&mut self, triangle: &Placed<'a>, mut quads: &[Quad]) -> Result<(), EndlessLoop> {
+    fn add(&mut self, triangle: &Placed<'a>, blocks: &[Block]) -> Result<(), EndlessLoop> {
         let (draw, last) = (triangle.draw, self.batch().draw);
-        if !quads.is_empty() && !last.is_some_and(|last| std::ptr::eq(last, draw)) {
+        if !blocks.is_empty() && !last.is_some_and(|last| std::ptr::eq(last, draw)) {
             if !(last.is_some_and(|last| last.pipeline == draw.pipeline) && self.suits(draw)) {
                 self.flush()?;
                 self.bind(draw)?;
             }
             self.batch().draw = Some(draw);
         }
-        while !quads.is_empty() {
+        let mut first = self.batch().count;
+        for &block in blocks {
             let batch = self.batch();
-            let first = batch.count;
-            let room = &mut batch.quads.as_flattened_mut()[first..];
-            let (now, later) = quads.split_at(room.len().min(quads.len()));
-            room[..now.len()].copy_from_slice(now);
-            batch.count += now.len();
-            quads = later;
-            self.interpolate(triangle, first);
-            if self.batch().count == QUADS * VECTORS {
-                self.flush()?;
+            batch.push(block);
+            if let Some(extra) = batch.count.checked_sub(QUADS * VECTORS) {
+                batch.count = QUADS * VECTORS;
+                self.interpolate(triangle, first);
+                self.shade(draw)?;
+                let batch = self.batch();
+                (batch.quads[0], batch.count, first) = (batch.quads[VECTORS], extra, 0);
             }
+        }
+        if self.batch().count > first {
+            self.interpolate(triangle, first);
         }
         Ok(())
     }
@@ -152,7 +163,7 @@ pub trait Shader<'a, const VECTORS: usize> {
     fn flush(&mut self) -> Result<(), EndlessLoop> {
         let batch = self.batch();
         let Some(draw) = batch.draw.filter(|_| batch.count > 0) else { return Ok(()) };
-        batch.quads.as_flattened_mut()[batch.count..].fill(Quad::default());
+        batch.quads.as_flattened_mut()[batch.count..][..QUADS - 1].fill(Quad::default());
         self.shade(draw)?;
         self.batch().count = 0;
         Ok(())

@@ -9,18 +9,21 @@ pub const SUBPIXELS: i32 = 256;
 /// From this [`Setup::strain`] on, nothing is assumed of a triangle's facing or of its gradients.
 const SLIVER_STRAIN: f32 = 0.75;
 
-/// `a * x + b * y + c` over subpixels: 0 on the edge, positive inside.
+/// A function of subpixels that is 0 on the edge and positive inside.
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
+    /// Its slopes across and down.
     pub a: i32,
     pub b: i32,
-    pub c: i64,
+    /// A point on it.
+    through: [i32; 2],
 }
 
 impl Edge {
     #[inline(always)]
     pub fn at(&self, [x, y]: [i32; 2]) -> i64 {
-        i64::from(self.a) * i64::from(x) + i64::from(self.b) * i64::from(y) + self.c
+        let (x, y) = (x - self.through[0], y - self.through[1]);
+        i64::from(self.a) * i64::from(x) + i64::from(self.b) * i64::from(y)
     }
 
     /// The least value that is inside. A point on the edge belongs to a top or a left edge.
@@ -74,28 +77,25 @@ pub struct Setup {
     pub slack: f32,
     /// Pixels per unit of an edge function's slope; infinite if the triangle has no area.
     scale: f32,
-    corners: [[i32; 2]; 3],
 }
 
 impl Setup {
     #[inline(always)]
     pub fn new([p, q, r]: [&Vertex; 3]) -> Self {
-        let edge = |[x0, y0]: [i32; 2], [x1, y1]: [i32; 2]| Edge {
-            a: y0 - y1,
-            b: x1 - x0,
-            c: i64::from(x0) * i64::from(y1) - i64::from(x1) * i64::from(y0),
+        let edge = |sign: i32, through @ [x0, y0]: [i32; 2], [x1, y1]: [i32; 2]| Edge {
+            a: sign * (y0 - y1),
+            b: sign * (x1 - x0),
+            through,
         };
-        let area = edge(q.at, r.at).at(p.at);
-        let clockwise = area >= 0;
-        let inward = |from: &Vertex, to: &Vertex| {
-            if clockwise { edge(from.at, to.at) } else { edge(to.at, from.at) }
-        };
+        let area = edge(1, q.at, r.at).at(p.at);
+        let inward = (area >> 63) as i32 | 1;
+        // Unlike `max`, this takes one instruction. A triangle whose slack is no number is not scanned.
+        let greater = |a: f32, b: f32| if a > b { a } else { b };
         Self {
-            edges: [inward(q, r), inward(r, p), inward(p, q)],
-            clockwise,
-            slack: p.slack.max(q.slack).max(r.slack),
+            edges: [edge(inward, q.at, r.at), edge(inward, r.at, p.at), edge(inward, p.at, q.at)],
+            clockwise: area >= 0,
+            slack: greater(greater(p.slack, q.slack), r.slack),
             scale: SUBPIXELS as f32 / area.abs() as f32,
-            corners: [p.at, q.at, r.at],
         }
     }
 
@@ -129,7 +129,7 @@ impl Setup {
         let slope = |e: i32, f: i32| {
             (e as f32 * (second - first) + f as f32 * (third - first)) * self.scale
         };
-        let [x, y] = self.corners[0];
+        let [x, y] = f.through;
         Plane {
             origin: [x as f32 / SUBPIXELS as f32, y as f32 / SUBPIXELS as f32],
             value: first,
@@ -142,10 +142,8 @@ impl Setup {
     pub fn pixels(&self, context: &Context) -> Option<[[i32; 2]; 2]> {
         let reach = (self.slack * SUBPIXELS as f32) as i32 + i32::from(self.slack > 0.0);
         let along = |axis: usize, side: u32| {
-            let [p, q, r] = [self.corners[0][axis], self.corners[1][axis], self.corners[2][axis]];
-            let offsets = context.samples.iter().map(|sample| sample[axis]);
-            let (nearest, furthest) =
-                offsets.fold((SUBPIXELS, 0), |(low, high), at| (low.min(at), high.max(at)));
+            let [p, q, r] = self.edges.map(|edge| edge.through[axis]);
+            let [nearest, furthest] = context.sample_extent[axis];
             let first =
                 (p.min(q).min(r) - reach - furthest + SUBPIXELS - 1).div_euclid(SUBPIXELS).max(0);
             let last =

@@ -1,8 +1,10 @@
 //! Tiles, and where their blocks, quads and pixels lie.
 
+use fearless_simd::{i32x8, u64x8};
 use proofmark_scene::Size;
 
-use super::SUBPIXELS;
+use super::{Quad, SUBPIXELS};
+use crate::context::Context;
 use proofmark_simd::math::to_float;
 use proofmark_simd::*;
 
@@ -10,7 +12,9 @@ use proofmark_simd::*;
 pub const TILE: i32 = 64;
 /// Blocks in a tile. A block is 4x4 pixels: the four quads of one vector.
 pub const BLOCKS: usize = (TILE * TILE) as usize / LANES;
-const BLOCKS_ACROSS: usize = TILE as usize / 4;
+pub const BLOCKS_ACROSS: usize = TILE as usize / 4;
+/// Vectors in a row of a tile.
+pub const STRIPS_ACROSS: usize = TILE as usize / LANES;
 /// Each lane's column and row within its block.
 pub const COLUMNS: [i32; LANES] = [0, 1, 0, 1, 2, 3, 2, 3, 0, 1, 0, 1, 2, 3, 2, 3];
 pub const ROWS: [i32; LANES] = [0, 0, 1, 1, 0, 0, 1, 1, 2, 2, 3, 3, 2, 2, 3, 3];
@@ -30,6 +34,12 @@ pub fn lanes_with(samples: Samples, sample: usize) -> u16 {
     (samples >> (16 * sample)) as u16
 }
 
+/// The samples of index `sample` in `lanes`.
+#[inline(always)]
+pub fn samples_at<S: Simd>(lanes: Mask<S>, sample: usize) -> Samples {
+    Samples::from(lanes_of(lanes)) << (16 * sample)
+}
+
 /// The lanes that have any sample in `samples`.
 #[inline(always)]
 pub fn lanes_with_any(samples: Samples) -> u16 {
@@ -43,7 +53,7 @@ pub fn is_time_to_look(scanned: usize) -> bool {
 }
 
 /// 32 bits for one sample of each pixel of a tile, block by block.
-#[derive(Clone)]
+#[derive(Clone, bytemuck::Zeroable)]
 #[repr(align(64))]
 pub struct TilePlane(pub [[i32; LANES]; BLOCKS]);
 
@@ -56,17 +66,22 @@ impl TilePlane {
         self.0.as_flattened_mut().as_chunks_mut().0
     }
 
-    /// One row of pixels.
+    /// The same pixels row by row, with [`STRIPS_ACROSS`] vectors to a row.
     #[inline(always)]
-    pub fn row(&self, y: usize) -> [i32; TILE as usize] {
-        let (first, lane) = Tile::locate(0, y);
-        let mut row = [0; TILE as usize];
-        for (four, block) in row.as_chunks_mut().0.iter_mut().zip(&self.0[first..][..BLOCKS_ACROSS])
-        {
-            let lanes = &block[lane & 10..];
-            *four = [lanes[0], lanes[1], lanes[4], lanes[5]];
+    pub fn in_rows<S: Simd>(&self, simd: S, rows: &mut Self) {
+        for (group, blocks) in self.0.as_chunks::<4>().0.iter().enumerate() {
+            let first = group / STRIPS_ACROSS * BLOCKS_ACROSS + group % STRIPS_ACROSS;
+            // In half of a block, the pairs of pixels alternate between its two rows.
+            for half in 0..2 {
+                let [a, b, c, d] = blocks.each_ref().map(|block| &block[8 * half..][..8]);
+                let left = i32x8::from_slice(simd, a).combine(i32x8::from_slice(simd, b));
+                let right = i32x8::from_slice(simd, c).combine(i32x8::from_slice(simd, d));
+                let (upper, lower) =
+                    left.bitcast::<u64x8<S>>().deinterleave(right.bitcast::<u64x8<S>>());
+                rows.0[first + 2 * half * STRIPS_ACROSS] = upper.bitcast::<Ints<S>>().into();
+                rows.0[first + (2 * half + 1) * STRIPS_ACROSS] = lower.bitcast::<Ints<S>>().into();
+            }
         }
-        row
     }
 }
 
@@ -81,30 +96,32 @@ pub struct Tile {
 }
 
 impl Tile {
+    /// How many tiles an image has across, and in all.
+    #[inline(always)]
+    pub fn counts(size: Size) -> [u32; 2] {
+        let across = size.width.div_ceil(TILE as u32);
+        [across, across * size.height.div_ceil(TILE as u32)]
+    }
+
+    /// The tile of an image that has `index`.
+    pub fn of(size: Size, index: u32) -> Self {
+        let across = Self::counts(size)[0];
+        let origin @ [x, y] = [index % across, index / across].map(|at| at as i32 * TILE);
+        let sides = [size.width as i32 - x, size.height as i32 - y].map(|left| left.min(TILE));
+        Self { index, origin, sides }
+    }
+
     /// Every tile of an image, with the rows of `pixels` that lie in it.
     pub fn split<T>(size: Size, pixels: &mut [T]) -> impl Iterator<Item = (Self, Vec<&mut [T]>)> {
-        let (width, side) = (size.width as usize, TILE as usize);
-        let across = width.div_ceil(side);
-        pixels.chunks_mut(width * side).enumerate().flat_map(move |(band, pixels)| {
+        let (width, side, across) = (size.width as usize, TILE as usize, Self::counts(size)[0]);
+        (0..).zip(pixels.chunks_mut(width * side)).flat_map(move |(band, pixels)| {
             let mut rows: Vec<_> =
                 pixels.chunks_mut(width).map(|row| row.chunks_mut(side)).collect();
             (0..across).map(move |column| {
-                let rows: Vec<_> =
-                    rows.iter_mut().map(|row| row.next().unwrap_or_default()).collect();
-                let tile = Self {
-                    index: (band * across + column) as u32,
-                    origin: [column as i32 * TILE, band as i32 * TILE],
-                    sides: [rows[0].len() as i32, rows.len() as i32],
-                };
-                (tile, rows)
+                let rows = rows.iter_mut().map(|row| row.next().unwrap_or_default()).collect();
+                (Self::of(size, band * across + column), rows)
             })
         })
-    }
-
-    /// The block and the lane of the pixel at `x`, `y` within a tile.
-    #[inline(always)]
-    fn locate(x: usize, y: usize) -> (usize, usize) {
-        (y / 4 * BLOCKS_ACROSS + x / 4, (y & 2) * 4 + (x & 2) * 2 + (y & 1) * 2 + (x & 1))
     }
 
     /// The column and row within a tile of a block's lane.
@@ -114,30 +131,37 @@ impl Tile {
         [4 * column + COLUMNS[lane], 4 * row + ROWS[lane]]
     }
 
-    /// The position in the image of the sample at `offset` in each lane of a block.
+    /// The position in the image of the sample at `offset` in the tile's first pixel.
     #[inline(always)]
-    pub fn block_points<S: Simd>(&self, simd: S, block: usize, offset: [i32; 2]) -> [Floats<S>; 2] {
-        let corner = Self::offset(block, 0);
-        let first = |axis: usize| {
-            (self.origin[axis] + corner[axis]) as f32 + offset[axis] as f32 / SUBPIXELS as f32
-        };
-        [to_float(COLUMNS.simd_into(simd)) + first(0), to_float(ROWS.simd_into(simd)) + first(1)]
+    pub fn first_point(&self, offset: [i32; 2]) -> [f32; 2] {
+        [0, 1].map(|axis| (self.origin[axis] * SUBPIXELS + offset[axis]) as f32 / SUBPIXELS as f32)
     }
 
-    /// The same for the quads at `places`.
+    /// [`Tile::first_point`] for each of a pass's `N` samples.
     #[inline(always)]
-    pub fn quad_points<S: Simd>(
-        &self,
-        simd: S,
-        places: [usize; QUADS],
-        offset: [i32; 2],
-    ) -> [Floats<S>; 2] {
-        let [a, b, c, d] = places;
-        let place = per_quad(simd, [a as i32, b as i32, c as i32, d as i32]);
+    pub fn first_points<const N: usize>(&self, context: &Context) -> [[f32; 2]; N] {
+        std::array::from_fn(|sample| self.first_point(context.samples[sample]))
+    }
+
+    /// The position of that sample in each lane of a block, given [`Tile::first_point`].
+    #[inline(always)]
+    pub fn block_points<S: Simd>(simd: S, block: usize, [x, y]: [f32; 2]) -> [Floats<S>; 2] {
+        const STARTS: [f32; BLOCKS_ACROSS] =
+            [0., 4., 8., 12., 16., 20., 24., 28., 32., 36., 40., 44., 48., 52., 56., 60.];
+        let (column, row) = (block % BLOCKS_ACROSS, block / BLOCKS_ACROSS % BLOCKS_ACROSS);
+        [
+            to_float(COLUMNS.simd_into(simd)) + x + STARTS[column],
+            to_float(ROWS.simd_into(simd)) + y + STARTS[row],
+        ]
+    }
+
+    /// The same for the lanes of four quads.
+    #[inline(always)]
+    pub fn quad_points<S: Simd>(simd: S, quads: &[Quad; QUADS], first: [f32; 2]) -> [Floats<S>; 2] {
+        let place = per_quad(simd, quads.map(|quad| quad.place as i32));
         let x = (place & 0x3c) | (place & 1) << 1 | (Ints::simd_from(simd, COLUMNS) & 1);
         let y = (place >> 4 & 0x3c) | (place & 2) | (Ints::simd_from(simd, ROWS) & 1);
-        let first = |axis: usize| self.origin[axis] as f32 + offset[axis] as f32 / SUBPIXELS as f32;
-        [to_float(x) + first(0), to_float(y) + first(1)]
+        [to_float(x) + first[0], to_float(y) + first[1]]
     }
 
     /// The lanes of a block whose columns and rows in the image are within `pixels`.
@@ -169,18 +193,13 @@ impl Tile {
         samples
     }
 
-    /// The blocks that hold any of the columns and rows `pixels`, some of which are in the tile.
+    /// The first and last column of blocks, and row of blocks, that hold any of the columns and rows
+    /// `pixels`, some of which are in the tile.
     #[inline(always)]
-    pub fn blocks(&self, pixels: [[i32; 2]; 2]) -> impl Iterator<Item = usize> + use<> {
+    pub fn blocks(&self, pixels: [[i32; 2]; 2]) -> [[usize; 2]; 2] {
         let along = |axis: usize| {
             pixels[axis].map(|at| (at - self.origin[axis]).clamp(0, TILE - 1) as usize / 4)
         };
-        let ([left, right], [top, bottom]) = (along(0), along(1));
-        let (mut next, last) = (top * BLOCKS_ACROSS + left, bottom * BLOCKS_ACROSS + right);
-        std::iter::from_fn(move || {
-            let block = next;
-            next += if block % BLOCKS_ACROSS == right { BLOCKS_ACROSS + left - right } else { 1 };
-            (block <= last).then_some(block % BLOCKS)
-        })
+        [along(0), along(1)]
     }
 }

@@ -1,9 +1,9 @@
 //! The colours and depths of one tile, and how shaded fragments get into them.
 
-use proofmark_scene::Draw;
+use proofmark_scene::{DepthState, Draw};
 
-use super::color::{self, Colors};
-use super::interpolate::interpolate;
+use super::color::{self, Blender};
+use super::interpolate::{Weights, interpolate};
 use super::machine::Nominal;
 use super::{Order, VECTORS};
 use crate::blend::passing;
@@ -31,6 +31,7 @@ pub struct Canvas<'a, S: Simd> {
     clear_color: i32,
     machines: PerPipeline<Nominal<'a, S>>,
     batch: Batch<'a, VECTORS>,
+    weights: [Weights<S>; VECTORS],
 }
 
 impl<'a, S: Simd> Canvas<'a, S> {
@@ -49,6 +50,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
             clear_color: color::encode(context.target.format, &clear)[0],
             machines: PerPipeline::new(context),
             batch: Batch::new(),
+            weights: [Weights::new(simd); VECTORS],
         }
     }
 
@@ -81,11 +83,16 @@ impl<'a, S: Simd> Canvas<'a, S> {
                 a.color.0[block] = color::resolve(self.context.target.format, samples).into();
             }
         }
-        let Layer { color, depth, .. } = &self.layers[0];
-        let plane = if self.context.product == Product::Depth { depth } else { color };
-        for (y, row) in rows.iter_mut().enumerate() {
-            for (pixel, color) in row.iter_mut().zip(plane.row(y)) {
-                *pixel = color.to_le_bytes();
+        // The plane that is not the product has served its turn.
+        let Layer { color, depth, .. } = &mut self.layers[0];
+        let (plane, spare) =
+            if self.context.product == Product::Depth { (depth, color) } else { (color, depth) };
+        plane.in_rows(self.simd, spare);
+        let whole: &[[[u8; 4]; TILE as usize]] = bytemuck::cast_slice(&spare.0);
+        for (row, whole) in rows.iter_mut().zip(whole) {
+            match row.first_chunk_mut() {
+                Some(row) => *row = *whole,
+                None => row.copy_from_slice(&whole[..row.len()]),
             }
         }
     }
@@ -96,60 +103,71 @@ impl<'a, S: Simd> Canvas<'a, S> {
         self.machines.get(draw, || Nominal::new(simd, context, &context.linked(draw).fragment))
     }
 
+    /// Shades the batch, takes from it what is discarded or painted over, and stores the rest.
     #[simd]
     #[inline(never)]
     fn shade_batch(&mut self, simd: S, draw: &Draw) -> Result<(), EndlessLoop> {
         let (machine, pipeline) = (&self.machines[draw], self.context.pipeline(draw));
         let (program, vectors) = (machine.program, self.batch.count.div_ceil(QUADS).min(VECTORS));
         machine.run_body(4 * self.batch.count)?;
-
-        let test = pipeline.depth.filter(|_| program.affects_visibility());
-        let outputs = [0, 1, 2, 3].map(|channel| machine.get(program.outputs[channel]));
-        for vector in 0..vectors {
-            let mut quads = self.batch.quads[vector];
-            if let Some(discarded) = program.discarded {
-                let kept = !lanes_of(is_true(machine.get(discarded)[vector].get()));
+        let batch = &mut self.batch.quads[..vectors];
+        if let Some(discarded) = program.discarded {
+            for (quads, discarded) in batch.iter_mut().zip(machine.get(discarded)) {
+                let kept = all_samples(!lanes_of(is_true(discarded.get())));
                 for slot in 0..QUADS {
-                    quads[slot] = quads[slot].within(all_samples(kept), slot);
+                    quads[slot] = quads[slot].within(kept, slot);
                 }
             }
-            if self.order == Order::Backwards {
-                for quad in &mut quads {
-                    *quad = quad.among(&self.open);
-                    quad.remove_from(&mut self.open);
-                }
+        }
+        if self.order == Order::Backwards {
+            for quad in batch.as_flattened_mut() {
+                *quad = quad.among(&self.open);
+                quad.remove_from(&mut self.open);
             }
-            let [r, g, b, a] = outputs;
-            let colors: Colors<S> =
-                [r[vector].get(), g[vector].get(), b[vector].get(), a[vector].get()];
-            let (places, samples) = (Quad::places(&quads), Quad::samples(&quads));
-            // What reads the tile must see the effect of an earlier quad on the same sample.
-            let one_by_one = (test.is_some() || pipeline.blend.is_some()) && overlap(&quads);
-            for &part in if one_by_one { &[0xf, 0xf0, 0xf00, 0xf000][..] } else { &[0xffff] } {
+        }
+        let test = pipeline.depth.filter(|_| program.affects_visibility());
+        if test.is_some() || pipeline.blend.is_some() {
+            self.merge(simd, draw, test, vectors);
+            return Ok(());
+        }
+        for (vector, quads) in batch.iter().enumerate() {
+            let packed = color::encode(self.context.target.format, &machine.colors(vector));
+            let (places, samples) = (Quad::places(quads), Quad::samples(quads));
+            for (sample, layer) in self.layers.iter_mut().enumerate() {
+                scatter_quads(packed, lanes_with(samples, sample), layer.color.quads(), places);
+            }
+        }
+        Ok(())
+    }
+
+    /// Stores a shaded batch that must first pass `test`, or be blended.
+    #[simd]
+    #[inline(never)]
+    fn merge(&mut self, simd: S, draw: &Draw, test: Option<DepthState>, vectors: usize) {
+        let (machine, format) = (&self.machines[draw], self.context.target.format);
+        let blender = self.context.pipeline(draw).blend.map(Blender::new);
+        for (vector, quads) in self.batch.quads[..VECTORS].iter().enumerate().take(vectors) {
+            let (places, samples) = (Quad::places(quads), Quad::samples(quads));
+            let colors = machine.colors(vector);
+            // Each quad must see the effect of an earlier one on the same sample.
+            for &part in if overlap(quads) { &[0xf, 0xf0, 0xf00, 0xf000][..] } else { &[0xffff] } {
                 for (sample, layer) in self.layers.iter_mut().enumerate() {
                     let mut lanes = lanes_with(samples, sample) & part;
                     if let Some(test) = test {
                         let mut new = layer.late_depth[vector];
-                        if let Some(depth) = program.depth {
+                        if let Some(depth) = machine.program.depth {
                             new = machine.get(depth)[vector].get();
                         }
                         let (new, stored) = (clamp(new, 0.0, 1.0), layer.depth.quads());
-                        lanes &= passing(
-                            test.compare,
-                            new,
-                            gather_quads(simd, stored, places).bitcast(),
-                        );
-                        scatter_quads::<S>(
-                            new.bitcast(),
-                            if test.write { lanes } else { 0 },
-                            stored,
-                            places,
-                        );
+                        let old = gather_quads(simd, stored, places).bitcast();
+                        lanes &= lanes_of(passing(test.compare, new, old));
+                        let written = if test.write { lanes } else { 0 };
+                        scatter_quads::<S>(new.bitcast(), written, stored, places);
                     }
-                    let (format, stored) = (self.context.target.format, layer.color.quads());
-                    let packed = match pipeline.blend {
-                        Some(blend) => {
-                            color::blend(format, blend, &colors, gather_quads(simd, stored, places))
+                    let stored = layer.color.quads();
+                    let packed = match &blender {
+                        Some(blender) => {
+                            blender.blend(format, &colors, gather_quads(simd, stored, places))
                         }
                         None => color::encode(format, &colors),
                     };
@@ -157,19 +175,22 @@ impl<'a, S: Simd> Canvas<'a, S> {
                 }
             }
         }
-        Ok(())
     }
 
     #[simd]
     #[inline(never)]
     fn set_inputs(&mut self, simd: S, triangle: &Placed, first: usize) {
         let (context, machine) = (self.context, &self.machines[triangle.draw]);
-        interpolate(machine, context, &self.tile, triangle, &self.batch, first);
+        interpolate(machine, context, &self.tile, triangle, &self.batch, first, &mut self.weights);
         if machine.program.discarded.is_some() && context.pipeline(triangle.draw).depth.is_some() {
             for (vector, lanes) in self.batch.vectors_from(first) {
-                let places = Quad::places(&self.batch.quads[vector]);
+                let quads = &self.batch.quads[vector];
                 for (layer, &offset) in self.layers.iter_mut().zip(&context.samples) {
-                    let depth = triangle.depth().at(self.tile.quad_points(simd, places, offset));
+                    let depth = triangle.depth().at(Tile::quad_points(
+                        simd,
+                        quads,
+                        self.tile.first_point(offset),
+                    ));
                     layer.late_depth[vector] =
                         pick(mask(simd, lanes), depth, layer.late_depth[vector]);
                 }

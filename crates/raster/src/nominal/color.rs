@@ -1,6 +1,6 @@
 //! Stored colours: encoding, blending and resolving.
 
-use proofmark_scene::{Blend, Format};
+use proofmark_scene::{Blend, BlendOperation, Format};
 
 use crate::blend::{Weight, combine, component};
 use proofmark_simd::math::{decode_srgb, encode_srgb, nearest, to_float};
@@ -12,13 +12,13 @@ pub type Colors<S> = [Floats<S>; 4];
 #[inline(always)]
 pub fn encode<S: Simd>(format: Format, colors: &Colors<S>) -> Ints<S> {
     let mut packed = ints(colors[0].simd, 0);
-    for channel in 0..4 {
+    four_times!(channel => {
         let mut value = clamp(colors[channel], 0.0, 1.0);
         if format == Format::Rgba8UnormSrgb && channel < 3 {
             value = encode_srgb(value);
         }
         packed |= nearest(255.0 * value) << (8 * channel as u32);
-    }
+    });
     packed
 }
 
@@ -28,21 +28,30 @@ fn decode<S: Simd>(format: Format, packed: Ints<S>, channel: usize) -> Floats<S>
     if format == Format::Rgba8UnormSrgb && channel < 3 { decode_srgb(value) } else { value }
 }
 
-/// What `source` makes of the stored pixels `under`.
-#[inline(always)]
-pub fn blend<S: Simd>(format: Format, blend: Blend, source: &Colors<S>, under: Ints<S>) -> Ints<S> {
-    let (source_alpha, under_alpha) = (clamp(source[3], 0.0, 1.0), decode(format, under, 3));
-    let mut blended = *source;
-    for channel in 0..4 {
-        let (source, under) = (clamp(source[channel], 0.0, 1.0), decode(format, under, channel));
-        let (rule, values) =
-            (component(blend, channel), [source, source_alpha, under, under_alpha]);
-        let (first, second) = (Weight::from(rule.src), Weight::from(rule.dst));
-        let (source, under) =
-            (source * first.of(values[first.value]), under * second.of(values[second.value]));
-        blended[channel] = combine(rule.operation, source, under);
+/// A blend, with each channel's factors looked up.
+pub struct Blender([(Weight, Weight, BlendOperation); 4]);
+
+impl Blender {
+    pub fn new(blend: Blend) -> Self {
+        let rules = [0, 1, 2, 3].map(|channel| component(blend, channel));
+        Self(rules.map(|rule| (rule.src.into(), rule.dst.into(), rule.operation)))
     }
-    encode(format, &blended)
+
+    /// What `source` makes of the stored pixels `under`.
+    #[inline(always)]
+    pub fn blend<S: Simd>(&self, format: Format, source: &Colors<S>, under: Ints<S>) -> Ints<S> {
+        let (source_alpha, under_alpha) = (clamp(source[3], 0.0, 1.0), decode(format, under, 3));
+        let mut blended = *source;
+        four_times!(channel => {
+            let (source, under) = (clamp(source[channel], 0.0, 1.0), decode(format, under, channel));
+            let (first, second, operation) = self.0[channel];
+            let values = [source, source_alpha, under, under_alpha];
+            let source = source * first.of(values[first.value % 4]);
+            let under = under * second.of(values[second.value % 4]);
+            blended[channel] = combine(operation, source, under);
+        });
+        encode(format, &blended)
+    }
 }
 
 /// The mean of four samples.

@@ -5,12 +5,27 @@ use std::cell::Cell;
 use super::VECTORS;
 use super::machine::Nominal;
 use crate::context::Context;
-use crate::geometry::{Batch, Placed, Quad, SUBPIXELS, Tile};
+use crate::geometry::{Batch, Placed, SUBPIXELS, Tile};
 use crate::program::{Input, Interpolation};
 use proofmark_simd::*;
 
+/// The weights of a triangle's second and third corner, in its `lanes` of a vector.
+#[derive(Clone, Copy)]
+pub struct Weights<S: Simd> {
+    lanes: Mask<S>,
+    linear: [Floats<S>; 2],
+    perspective: [Floats<S>; 2],
+}
+
+impl<S: Simd> Weights<S> {
+    pub fn new(simd: S) -> Self {
+        let zeros = [floats(simd, 0.0); 2];
+        Self { lanes: mask(simd, 0), linear: zeros, perspective: zeros }
+    }
+}
+
 /// Sets the lanes from the quad `first` on. A batch fills from its start, so the lanes past the
-/// triangle's last quad may be overwritten freely.
+/// triangle's last quad may be overwritten freely. `weights` is scratch space.
 #[inline(always)]
 pub fn interpolate<S: Simd>(
     machine: &Nominal<S>,
@@ -19,28 +34,22 @@ pub fn interpolate<S: Simd>(
     triangle: &Placed,
     batch: &Batch<VECTORS>,
     first: usize,
+    weights: &mut [Weights<S>; VECTORS],
 ) {
     let (simd, linked) = (machine.simd, context.linked(triangle.draw));
     let Placed { chunk, corners: [p, q, r], setup, .. } = triangle;
     let row = |start: u32| &chunk.row(start)[4..][..linked.varyings.len()];
     let (rows, flat) = ([row(p.row), row(q.row), row(r.row)], row(triangle.triangle.provoking[0]));
     let (second, third) = (setup.plane([0.0, 1.0, 0.0]), setup.plane([0.0, 0.0, 1.0]));
+    let centre = tile.first_point([SUBPIXELS / 2; 2]);
     for (vector, lanes) in batch.vectors_from(first) {
-        let lanes = mask(simd, lanes);
-        let points = tile.quad_points(simd, Quad::places(&batch.quads[vector]), [SUBPIXELS / 2; 2]);
+        let (lanes, points) =
+            (mask(simd, lanes), Tile::quad_points(simd, &batch.quads[vector], centre));
         let linear = [second.at(points), third.at(points)];
         let weight = blend([p.weight, q.weight, r.weight], linear);
         let w = 1.0 / weight;
         let perspective = [linear[0] * q.weight * w, linear[1] * r.weight * w];
-        for (index, &(interpolation, register)) in linked.varyings.iter().enumerate() {
-            let corners = [rows[0][index], rows[1][index], rows[2][index]];
-            let value = match interpolation {
-                Interpolation::Perspective => blend(corners, perspective),
-                Interpolation::Linear => blend(corners, linear),
-                Interpolation::Flat | Interpolation::FlatEither => floats(simd, flat[index]),
-            };
-            set(&machine.get(register)[vector], lanes, value);
-        }
+        weights[vector] = Weights { lanes, linear, perspective };
         for &(input, register) in &linked.built_ins {
             let value = match input {
                 Input::Position(axis @ (0 | 1)) => points[axis as usize],
@@ -49,6 +58,19 @@ pub fn interpolate<S: Simd>(
                 _ => truth(Mask::splat(simd, triangle.is_front(context))),
             };
             set(&machine.get(register)[vector], lanes, value);
+        }
+    }
+    let vectors = first / QUADS..batch.count.div_ceil(QUADS).min(VECTORS);
+    let weights = &weights[vectors.clone()];
+    for (index, &(interpolation, register)) in linked.varyings.iter().enumerate() {
+        let corners = [rows[0][index], rows[1][index], rows[2][index]];
+        for (register, weights) in machine.get(register)[vectors.clone()].iter().zip(weights) {
+            let value = match interpolation {
+                Interpolation::Perspective => blend(corners, weights.perspective),
+                Interpolation::Linear => blend(corners, weights.linear),
+                Interpolation::Flat | Interpolation::FlatEither => floats(simd, flat[index]),
+            };
+            set(register, weights.lanes, value);
         }
     }
 }

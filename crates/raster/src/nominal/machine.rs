@@ -1,10 +1,11 @@
 //! Runs a program on plain values.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use proofmark_scene::Draw;
 
-use super::{VECTORS, sampler};
+use super::VECTORS;
+use super::sampler::Lookups;
 use crate::context::{Bindings, Context};
 use crate::geometry::VertexMachine;
 use crate::native::Native;
@@ -20,6 +21,7 @@ pub struct Nominal<'a, S: Simd> {
     pub program: &'a Program,
     registers: Vec<Register<S>>,
     pub bindings: Bindings<'a>,
+    lookups: RefCell<Lookups<S>>,
 }
 
 impl<'a, S: Simd> Nominal<'a, S> {
@@ -30,12 +32,20 @@ impl<'a, S: Simd> Nominal<'a, S> {
         for &(register, value) in &program.constants {
             registers[register as usize] = filled(value);
         }
-        Self { simd, context, program, registers, bindings: Bindings::default() }
+        let lookups = RefCell::new(Lookups::new(simd));
+        Self { simd, context, program, registers, bindings: Bindings::default(), lookups }
     }
 
     #[inline(always)]
     pub fn get(&self, register: Reg) -> &Register<S> {
         &self.registers[register as usize]
+    }
+
+    /// One vector of a fragment program's colours.
+    #[inline(always)]
+    pub fn colors(&self, vector: usize) -> [Floats<S>; 4] {
+        let outputs = self.program.outputs.first_chunk().expect("a colour has four channels");
+        outputs.map(|output| self.get(output)[vector].get())
     }
 
     /// Runs the body on the first `lanes` of each register.
@@ -56,7 +66,8 @@ impl<'a, S: Simd> Nominal<'a, S> {
     #[inline(never)]
     fn run(&self, simd: S, code: &[Instruction], vectors: usize) -> Result<(), EndlessLoop> {
         let (Self { registers, bindings, .. }, native) = (self, self.program.native.as_ref());
-        Running { simd, registers, bindings, native, vectors: vectors.min(VECTORS) }.interpret(code)
+        let (lookups, vectors) = (&mut *self.lookups.borrow_mut(), vectors.min(VECTORS));
+        Running { simd, registers, bindings, native, lookups, vectors }.interpret(code)
     }
 }
 
@@ -65,6 +76,7 @@ struct Running<'r, S: Simd> {
     registers: &'r [Register<S>],
     bindings: &'r Bindings<'r>,
     native: Option<&'r Native>,
+    lookups: &'r mut Lookups<S>,
     vectors: usize,
 }
 
@@ -97,15 +109,6 @@ impl<'r, S: Simd> Running<'r, S> {
                 }
                 Action::BufferBytes { buffer } => {
                     self.set_results(results, vector, &[floats(simd, self.bindings.bytes(buffer))])
-                }
-                Action::Sample { texture } => {
-                    let (texels, sampler) = self.bindings.textures[texture as usize];
-                    let wanted = results.map(|register| register != UNUSED);
-                    self.set_results(
-                        results,
-                        vector,
-                        &sampler::sample(texels, sampler, [a, b, c, d], wanted),
-                    );
                 }
                 Action::Fetch { texture } => {
                     let texels = self.bindings.textures[texture as usize].0;
@@ -151,6 +154,13 @@ impl<S: Simd> Machine for Running<'_, S> {
                 let native = self.native.expect("only a compiled body has kernels");
                 *turns_left = native.run(index, self.registers, self.vectors, *turns_left)?;
             }
+            Action::Sample { texture } => self.lookups.sample(
+                self.simd,
+                self.bindings.textures[texture as usize],
+                operands.map(|register| &self.registers[register as usize]),
+                results.map(|register| self.registers.get(register as usize)),
+                self.vectors,
+            ),
             Action::Carry { .. } => {
                 for (value, result) in first() {
                     result.set(value.get());

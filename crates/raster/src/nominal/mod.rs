@@ -31,7 +31,10 @@ pub fn render(context: &Context, image: &mut Image) -> Result<(), EndlessLoop> {
         })?;
         Tile::split(image.size, &mut image.pixels).par_bridge().try_for_each_init(
             || Painter::new(simd, context, order),
-            |painter, (tile, mut rows)| painter.paint(simd, &geometry, tile, &mut rows),
+            |painter, (tile, mut rows)| match context.samples.len() {
+                1 => painter.paint::<1>(simd, &geometry, tile, &mut rows),
+                _ => painter.paint::<4>(simd, &geometry, tile, &mut rows),
+            },
         )
     })
 }

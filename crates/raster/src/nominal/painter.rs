@@ -40,18 +40,19 @@ impl Order {
 /// Draws tiles of one pass, one after another.
 pub struct Painter<'a, S: Simd> {
     canvas: Canvas<'a, S>,
-    quads: Vec<Quad>,
-    /// In [`Order::DepthFirst`], each triangle that passed somewhere, and where its quads start.
+    blocks: Vec<Block>,
+    /// In [`Order::DepthFirst`], each triangle that passed somewhere, and where its blocks start.
     passed: Vec<(TriangleRef<'a>, usize)>,
 }
 
 impl<'a, S: Simd> Painter<'a, S> {
     pub fn new(simd: S, context: &'a Context<'a>, order: Order) -> Self {
-        Self { canvas: Canvas::new(simd, context, order), quads: Vec::new(), passed: Vec::new() }
+        Self { canvas: Canvas::new(simd, context, order), blocks: Vec::new(), passed: Vec::new() }
     }
 
+    /// Draws a tile that has `N` samples to a pixel.
     #[simd]
-    pub fn paint(
+    pub fn paint<const N: usize>(
         &mut self,
         simd: S,
         geometry: &'a Geometry,
@@ -66,7 +67,7 @@ impl<'a, S: Simd> Painter<'a, S> {
             return Ok(());
         }
         self.canvas.clear(tile);
-        self.quads.clear();
+        self.blocks.clear();
         for scanned in 1usize.. {
             let next =
                 if order == Order::Backwards { triangles.next_back() } else { triangles.next() };
@@ -75,67 +76,85 @@ impl<'a, S: Simd> Painter<'a, S> {
             if looks && self.canvas.open == [0; BLOCKS] {
                 break;
             }
-            let mut blocks = tile.blocks(next.1.pixels());
-            if order == Order::Backwards && blocks.all(|block| self.canvas.open[block] == 0) {
+            if order == Order::Backwards && self.is_closed(tile.blocks(next.1.pixels())) {
                 continue;
             }
-            let (triangle, start) = (Placed::new(context, next), self.quads.len());
-            self.scan(simd, &triangle);
+            let (triangle, start) = (Placed::new(context, next), self.blocks.len());
+            self.scan::<N>(simd, &triangle);
             if order != Order::DepthFirst {
-                self.canvas.add(&triangle, &self.quads)?;
-                self.quads.clear();
-            } else if self.quads.len() > start {
+                self.canvas.add(&triangle, &self.blocks)?;
+                self.blocks.clear();
+            } else if self.blocks.len() > start {
                 self.passed.push((next, start));
             }
         }
         while let Some((triangle, start)) = self.passed.pop() {
-            let (quads, mut visible) = (&mut self.quads[start..], 0);
-            for index in 0..quads.len() {
-                let quad = quads[index].among(&self.canvas.open);
-                quad.remove_from(&mut self.canvas.open);
-                quads[visible] = quad;
-                visible += usize::from(quad.samples != 0);
+            let (blocks, mut visible) = (&mut self.blocks[start..], 0);
+            for position in 0..blocks.len() {
+                let Block { index, samples } = blocks[position];
+                let open = &mut self.canvas.open[index % BLOCKS];
+                blocks[visible] = Block { index, samples: samples & *open };
+                visible += usize::from(samples & *open != 0);
+                *open &= !samples;
             }
             if visible > 0 {
-                self.canvas.add(&Placed::new(context, triangle), &quads[..visible])?;
+                self.canvas.add(&Placed::new(context, triangle), &blocks[..visible])?;
             }
-            self.quads.truncate(start);
+            self.blocks.truncate(start);
         }
         self.canvas.flush()?;
         self.canvas.store(rows);
         Ok(())
     }
 
-    /// Appends the quads in which a triangle may show.
+    /// Whether no block among these columns and rows has an open sample.
     #[inline(always)]
-    fn scan(&mut self, simd: S, triangle: &Placed) {
+    fn is_closed(&self, [[left, right], [top, bottom]]: [[usize; 2]; 2]) -> bool {
+        let rows = &self.canvas.open.as_chunks::<BLOCKS_ACROSS>().0[top..=bottom];
+        rows.iter().all(|row| row[left..=right].iter().all(|&open| open == 0))
+    }
+
+    /// Appends the samples in which a triangle may show.
+    #[inline(always)]
+    fn scan<const N: usize>(&mut self, simd: S, triangle: &Placed) {
         let Canvas { context, tile, ref open, ref mut layers, .. } = self.canvas;
-        let coverage =
+        let coverage: Coverage<S, N> =
             Coverage::new(simd, &triangle.setup, &tile, &context.samples, |edge| edge.threshold());
-        let early = !context.linked(triangle.draw).fragment.affects_visibility();
-        let (test, plane) =
-            (context.pipeline(triangle.draw).depth.filter(|_| early), triangle.depth());
-        for block in tile.blocks(triangle.triangle.pixels()) {
-            let mut samples = open[block] & coverage.block(block);
-            if samples == 0 {
-                continue;
+        let (bounds, blocks) = (tile.blocks(triangle.triangle.pixels()), &mut self.blocks);
+        let mut keep = |index: usize, samples: Samples| {
+            let samples = samples & open[index];
+            if samples != 0 {
+                blocks.push(Block { index, samples });
             }
-            if let Some(test) = test {
-                let covered = std::mem::take(&mut samples);
-                for (sample, (layer, &offset)) in
-                    layers.iter_mut().zip(&context.samples).enumerate()
-                {
-                    let new = clamp(plane.at(tile.block_points(simd, block, offset)), 0.0, 1.0);
+        };
+        let early = !context.linked(triangle.draw).fragment.affects_visibility();
+        let Some(test) = context.pipeline(triangle.draw).depth.filter(|_| early) else {
+            return coverage.for_each_block(
+                bounds,
+                #[inline(always)]
+                |block| keep(block, coverage.block(block)),
+            );
+        };
+        let (plane, firsts, layers) =
+            (triangle.depth(), tile.first_points::<N>(context), &mut layers[..N]);
+        coverage.for_each_block(
+            bounds,
+            #[inline(always)]
+            |block| {
+                let mut samples = 0;
+                for (sample, layer) in layers.iter_mut().enumerate() {
+                    let new =
+                        clamp(plane.at(Tile::block_points(simd, block, firsts[sample])), 0.0, 1.0);
                     let old = Ints::simd_from(simd, layer.depth.0[block]);
                     let passed =
-                        lanes_with(covered, sample) & passing(test.compare, new, old.bitcast());
+                        coverage.sample(block, sample) & passing(test.compare, new, old.bitcast());
                     if test.write {
-                        layer.depth.0[block] = mask(simd, passed).select(new.bitcast(), old).into();
+                        layer.depth.0[block] = passed.select(new.bitcast(), old).into();
                     }
-                    samples |= Samples::from(passed) << (16 * sample);
+                    samples |= samples_at(passed, sample);
                 }
-            }
-            Quad::split(block, samples, &mut self.quads);
-        }
+                keep(block, samples);
+            },
+        );
     }
 }

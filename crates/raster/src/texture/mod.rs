@@ -8,7 +8,7 @@ mod read;
 mod store;
 
 use proofmark_scene::{AddressMode, Dimension, Format, Image, Size, Texture};
-pub use read::{Level, wrap_coordinate};
+pub use read::{Cells, Level, wrap_coordinate};
 pub use store::{Depths, TextureStore};
 
 /// One texture under one pair of address modes.

@@ -33,7 +33,7 @@ impl<S: Simd> Level<S> {
     /// The position in a plane of a texel whose column and row run from -1 to the side.
     #[inline(always)]
     fn position(&self, [x, y]: [Floats<S>; 2]) -> Ints<S> {
-        nearest(y) * self.stride + nearest(x) + self.origin
+        y.to_int::<Ints<S>>() * self.stride + x.to_int::<Ints<S>>() + self.origin
     }
 
     /// The texel at a column and a row.
@@ -46,25 +46,53 @@ impl<S: Simd> Level<S> {
     /// The texel at a column and a row, the one to its right, and the two below those.
     #[inline(always)]
     pub fn cell(&self, plane: &[u32], at: [Floats<S>; 2]) -> [Uints<S>; 4] {
-        let top = self.position(at);
-        let ((a, b), (c, d)) = (pairs(plane, top), pairs(plane, top + self.stride));
-        [a, b, c, d]
+        let mut cells = Cells::default();
+        cells.aim(self, at);
+        cells.load(plane);
+        cells.texels(self.origin.simd)
     }
 }
 
-/// The texels at `positions`, and those after them.
-#[inline(always)]
-fn pairs<S: Simd>(plane: &[u32], positions: Ints<S>) -> (Uints<S>, Uints<S>) {
-    let (simd, positions) = (positions.simd, positions.cast_unsigned().to_array());
-    let mut pairs = [0u64; LANES];
-    for lane in 0..LANES {
-        let position = positions[lane] as usize;
-        pairs[lane] =
-            bytemuck::pod_read_unaligned(bytemuck::cast_slice(&plane[position..position + 2]));
+/// [`Level::cell`] in three steps. A processor is slow to read as a vector what it has just written
+/// lane by lane, and the reverse, so a caller with several vectors takes them through each step in turn.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub struct Cells {
+    /// Where each lane's upper two texels lie, and its lower two.
+    positions: [[u32; LANES]; 2],
+    pairs: [[u64; LANES]; 2],
+}
+
+impl Cells {
+    #[inline(always)]
+    pub fn aim<S: Simd>(&mut self, level: &Level<S>, at: [Floats<S>; 2]) {
+        let top = level.position(at);
+        self.positions = [top.cast_unsigned().into(), (top + level.stride).cast_unsigned().into()];
     }
-    let (first, second) =
-        (u64x8::from_slice(simd, &pairs[..8]), u64x8::from_slice(simd, &pairs[8..]));
-    first.bitcast::<Uints<S>>().deinterleave(second.bitcast::<Uints<S>>())
+
+    #[inline(always)]
+    pub fn load(&mut self, plane: &[u32]) {
+        // Two slices of one length make one check and one load of a pair.
+        let rights = &plane[1..];
+        let lefts = &plane[..rights.len()];
+        for (pairs, positions) in self.pairs.iter_mut().zip(&self.positions) {
+            for (pair, &position) in pairs.iter_mut().zip(positions) {
+                let (left, right) = (lefts[position as usize], rights[position as usize]);
+                *pair = u64::from(left) | u64::from(right) << 32;
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn texels<S: Simd>(&self, simd: S) -> [Uints<S>; 4] {
+        let mut texels = [Uints::splat(simd, 0); 4];
+        for (row, pairs) in self.pairs.iter().enumerate() {
+            let first = u64x8::from_slice(simd, &pairs[..8]).bitcast::<Uints<S>>();
+            let second = u64x8::from_slice(simd, &pairs[8..]).bitcast::<Uints<S>>();
+            (texels[2 * row], texels[2 * row + 1]) = first.deinterleave(second);
+        }
+        texels
+    }
 }
 
 impl Texels {
@@ -80,18 +108,16 @@ impl Texels {
     /// A level of a layer. Past the last of either, it is the last.
     #[inline(always)]
     pub fn level<S: Simd>(&self, layer: Uints<S>, level: Uints<S>) -> Level<S> {
-        let (simd, level) = (level.simd, level.min(self.levels - 1));
-        let start_of = |lane: usize| self.level_starts[level[lane] as usize % 16];
-        let mut start = if level.simd_eq(level[0]).all_true() {
-            Uints::splat(simd, start_of(0))
-        } else {
-            Uints::from_fn(simd, start_of)
-        };
+        let simd = level.simd;
+        let (mut start, mut sides) = (Uints::splat(simd, 0), self.sides(Uints::splat(simd, 0)));
+        if self.levels > 1 {
+            let level = level.min(self.levels - 1);
+            (start, sides) = (look_up(self.level_starts, level), self.sides(level));
+        }
         if self.layers > 1 {
             start += layer.min(self.layers - 1) * self.layer_length;
         }
-        let [width, height] = self.sides(level);
-        let (width, height) = (width.cast_signed(), height.cast_signed());
+        let (width, height) = (sides[0].cast_signed(), sides[1].cast_signed());
         Level {
             sides: [to_float(width), to_float(height)],
             origin: start.cast_signed() + width + 3,
@@ -106,7 +132,24 @@ impl Texels {
         to_float((texels >> lowest & largest).cast_signed())
     }
 
-    /// The same, decoded if it is sRGB.
+    /// [`Texels::stored`] times [`Texels::step`], which takes one instruction fewer.
+    #[inline(always)]
+    pub fn in_place<S: Simd>(&self, texels: [Uints<S>; 4], channel: usize) -> [Floats<S>; 4] {
+        let ([lowest, largest], mut values) = (self.fields[channel], [texels[0].bitcast(); 4]);
+        for (value, texels) in values.iter_mut().zip(texels) {
+            let bits = if channel < 3 { texels & (largest << lowest) } else { texels >> lowest };
+            *value = to_float(bits.cast_signed());
+        }
+        values
+    }
+
+    /// What one level of a channel is in [`Texels::in_place`].
+    #[inline(always)]
+    pub fn step(&self, channel: usize) -> f32 {
+        if channel < 3 { (1 << self.fields[channel][0]) as f32 } else { 1.0 }
+    }
+
+    /// [`Texels::stored`], decoded if it is sRGB.
     #[inline(always)]
     pub fn linear<S: Simd, const N: usize>(
         &self,
@@ -138,7 +181,7 @@ impl Texels {
         let Some(compare) = compare else { return self.linear(texels, channel) };
         let mut values = [reference; N];
         for index in 0..N {
-            let passed = mask(reference.simd, passing(compare, reference, texels[index].bitcast()));
+            let passed = passing(compare, reference, texels[index].bitcast());
             values[index] = pick(passed, self.largest(channel), 0.0);
         }
         values
