@@ -30,11 +30,11 @@ pub struct Context<'a> {
     pub fixed_textures: &'a TextureStore,
     pub rendered_textures: TextureStore,
     /// The depth buffers of earlier passes that this one reads, each under its pass's target.
-    pub depths: Vec<(TextureId, Depths)>,
+    pub depths: &'a [(TextureId, Depths)],
     pub product: Product,
 }
 
-/// What a pass is run for.
+/// What a pass's envelope is of.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Product {
     Color,

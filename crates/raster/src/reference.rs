@@ -1,6 +1,6 @@
 //! The entry to the reference: a scene, compiled.
 
-use proofmark_scene::{Binding, Image, Target, TextureId, ValidFrame, ValidResources};
+use proofmark_scene::{Binding, Image, Pass, Target, TextureId, ValidFrame, ValidResources};
 use proofmark_shader::ShaderError;
 
 use crate::context::{Context, Product, STANDARD_SAMPLES, extent, sample_offsets};
@@ -79,7 +79,7 @@ impl<'a> Reference<'a> {
         frame: &ValidFrame,
         earlier: &[Image],
     ) -> Result<Image, ReferenceError> {
-        self.paint(frame, earlier, Product::Color, Vec::new())
+        self.paint(frame, earlier, &mut Vec::new(), Vec::new())
     }
 
     /// [`Reference::render`], reusing the memory of `images`.
@@ -89,33 +89,41 @@ impl<'a> Reference<'a> {
         images: &mut Vec<Image>,
     ) -> Result<(), ReferenceError> {
         let mut spare = std::mem::take(images).into_iter().map(|image| image.pixels);
+        let mut depths = Vec::new();
         for _ in &frame.passes {
             images.push(self.paint(
                 frame,
                 images,
-                Product::Color,
+                &mut depths,
                 spare.next().unwrap_or_default(),
             )?);
         }
         Ok(())
     }
 
+    /// Draws a pass into `pixels`. `depths` gains those that it reads and lacks, and its own if a
+    /// pass may read that.
     fn paint(
         &self,
         frame: &ValidFrame,
         earlier: &[Image],
-        product: Product,
+        depths: &mut Vec<(TextureId, Depths)>,
         mut pixels: Vec<[u8; 4]>,
     ) -> Result<Image, ReferenceError> {
         let known = [earlier];
-        let mut context = self.context(frame, &known, &self.nominal, STANDARD_SAMPLES, product)?;
+        let context =
+            self.context(frame, &known, &self.nominal, STANDARD_SAMPLES, Product::Color)?;
         for (texture, pass) in depths_read(&context) {
-            let depths = self.paint(frame, &earlier[..pass], Product::Depth, Vec::new())?;
-            context.depths.push((texture, Depths::new(vec![depths])));
+            if depths.iter().all(|(known, _)| *known != texture) {
+                self.paint(frame, &earlier[..pass], depths, Vec::new())?;
+            }
         }
-        pixels.resize(context.target.size.pixels(), [0; 4]);
-        let mut image = Image { size: context.target.size, pixels };
-        nominal::render(&context, &mut image)?;
+        let (size, kept) = (context.target.size, kept_depth(self.resources, context.pass));
+        pixels.resize(size.pixels(), [0; 4]);
+        let mut image = Image { size, pixels };
+        let mut own = kept.map(|_| Image { size, pixels: vec![[0; 4]; size.pixels()] });
+        nominal::render(&Context { depths, ..context }, &mut image, own.as_mut())?;
+        depths.extend(kept.zip(own.map(|own| Depths::new(vec![own]))));
         Ok(image)
     }
 
@@ -155,15 +163,16 @@ impl<'a> Reference<'a> {
         precision: Precision,
         product: Product,
     ) -> Result<Envelope, ReferenceError> {
-        let mut context =
+        let context =
             self.context(frame, earlier, &self.bounds, precision.sample_positions, product)?;
         // Not every API can read a depth buffer back, so its bounds stand in for the device's own.
+        let mut depths = Vec::new();
         for (texture, pass) in depths_read(&context) {
             let earlier: Vec<_> = earlier.iter().map(|images| &images[..pass]).collect();
-            let depths = self.bound(frame, &earlier, precision, Product::Depth)?;
-            context.depths.push((texture, Depths::new(depths.hull().into())));
+            let bounds = self.bound(frame, &earlier, precision, Product::Depth)?;
+            depths.push((texture, Depths::new(bounds.hull().into())));
         }
-        Ok(envelope::compute(&context, precision)?)
+        Ok(envelope::compute(&Context { depths: &depths, ..context }, precision)?)
     }
 
     fn context<'b>(
@@ -199,7 +208,7 @@ impl<'a> Reference<'a> {
             earlier,
             fixed_textures: &self.textures,
             rendered_textures: TextureStore::new(resources),
-            depths: Vec::new(),
+            depths: &[],
             product,
         })
     }
@@ -208,12 +217,18 @@ impl<'a> Reference<'a> {
 /// The depth buffers that a pass reads, each as its pass's target and position.
 fn depths_read(context: &Context) -> Vec<(TextureId, usize)> {
     let earlier = context.frame.passes[..context.earlier[0].len()].iter().enumerate();
-    let read = earlier.filter_map(|(index, pass)| match pass.target {
-        Target::Texture { texture, .. } if context.resources.keeps_depth(texture) => {
-            let mut bindings = context.pass.bindings(context.resources);
-            bindings.any(|binding| binding == Binding::Depth(texture)).then_some((texture, index))
-        }
+    let kept =
+        earlier.filter_map(|(index, pass)| Some((kept_depth(context.resources, pass)?, index)));
+    let is_read = |&(texture, _): &_| {
+        context.pass.bindings(context.resources).any(|binding| binding == Binding::Depth(texture))
+    };
+    kept.filter(is_read).collect()
+}
+
+/// A pass's target, if later passes may read its depth buffer.
+fn kept_depth(resources: &ValidResources, pass: &Pass) -> Option<TextureId> {
+    match pass.target {
+        Target::Texture { texture, .. } if resources.keeps_depth(texture) => Some(texture),
         _ => None,
-    });
-    read.collect()
+    }
 }

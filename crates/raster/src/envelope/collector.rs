@@ -75,12 +75,6 @@ impl<'a, S: Simd> Collector<'a, S> {
         self.fragments.clear();
     }
 
-    fn machine(&mut self, draw: &Draw) -> &mut Bounding<'a, S> {
-        let Self { simd, context, precision, .. } = *self;
-        self.machines
-            .get(draw, || Bounding::new(simd, context, precision, &context.linked(draw).fragment))
-    }
-
     #[simd]
     #[inline(never)]
     fn shade_batch(&mut self, simd: S, draw: &Draw) -> Result<(), EndlessLoop> {
@@ -199,13 +193,10 @@ impl<'a, S: Simd> Shader<'a, 1> for Collector<'a, S> {
         &mut self.batch
     }
 
-    fn suits(&mut self, draw: &Draw) -> bool {
-        let machine = self.machine(draw);
-        machine.bindings.suit(machine.program, draw)
-    }
-
-    fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
-        self.machine(draw).bind(draw)
+    fn machine(&mut self, draw: &Draw) -> &mut impl DrawMachine {
+        let Self { simd, context, precision, .. } = *self;
+        self.machines
+            .get(draw, || Bounding::new(simd, context, precision, &context.linked(draw).fragment))
     }
 
     #[inline(always)]

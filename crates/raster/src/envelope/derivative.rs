@@ -2,6 +2,7 @@
 
 use super::form::{Form, POSITION_SYMBOLS};
 use super::precision::ROUNDING;
+use crate::program::derivative;
 use proofmark_simd::*;
 
 /// The other lane of a quad's row, and of its column.
@@ -41,9 +42,7 @@ pub fn bound<S: Simd>(
         (across.abs() + down.abs()) * jitter.shear[axis],
     );
 
-    let (to, from) =
-        if vertical { ([2, 3, 2, 3], [0, 1, 0, 1]) } else { ([1, 1, 3, 3], [0, 0, 2, 2]) };
-    let difference = within_quads(of.center.get(), to) - within_quads(of.center.get(), from);
+    let difference = derivative(of.center.get(), vertical);
     let error = own + within_quads(own, along) + fma(difference.abs(), ROUNDING, moved);
     let error = min(error, f32::INFINITY);
     let (low, high) = (difference - error, difference + error);

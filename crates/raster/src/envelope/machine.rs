@@ -9,7 +9,7 @@ use super::paths::{MAX_PATHS, Paths};
 use super::precision::Precision;
 use super::sampler::{self, Lookup, Stop};
 use crate::context::{Bindings, Context};
-use crate::geometry::VertexMachine;
+use crate::geometry::{DrawMachine, VertexMachine};
 use crate::program::{Action, EndlessLoop, Instruction, Machine, Program, Reg, UNUSED};
 use proofmark_simd::*;
 
@@ -256,17 +256,20 @@ impl<S: Simd> Machine for Bounding<'_, S> {
     }
 }
 
-impl<S: Simd> VertexMachine for Bounding<'_, S> {
-    fn batch_size(&self) -> usize {
-        LANES
+impl<S: Simd> DrawMachine for Bounding<'_, S> {
+    fn suits(&self, draw: &Draw) -> bool {
+        self.bindings.suit(self.program, draw)
     }
 
     fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
-        if self.bindings.suit(self.program, draw) {
-            return Ok(());
-        }
         self.bindings.bind(self.context, self.program, draw);
         self.run(self.simd, &self.program.prologue)
+    }
+}
+
+impl<S: Simd> VertexMachine for Bounding<'_, S> {
+    fn batch_size(&self) -> usize {
+        LANES
     }
 
     fn set(&mut self, register: Reg, values: &[f32]) {

@@ -56,7 +56,9 @@ pub fn settle<S: Simd>(simd: S, merger: &Merger, collector: &mut Collector<S>) -
         (bytemuck::zeroed_box::<[TilePlane; 3]>(), is_blamed.then(bytemuck::zeroed_box));
     let rows = planes.iter_mut().chain(blamed.as_deref_mut());
     for (plane, rows) in [low, high, draws, blames].into_iter().zip(rows) {
-        plane.in_rows(simd, rows);
+        for (pair, rows) in rows.0.as_chunks_mut().0.iter_mut().enumerate() {
+            *rows = plane.two_rows(simd, pair);
+        }
     }
     Patch { planes, blames: blamed, others, several }
 }

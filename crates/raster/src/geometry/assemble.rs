@@ -1,6 +1,6 @@
 //! Shades the vertices of a piece of a draw, and bins the triangles that can be seen.
 
-use proofmark_scene::{Face, FrontFace};
+use proofmark_scene::{Face, FrontFace, Pipeline};
 
 use super::clip::Clipper;
 use super::fetch::{Invocations, Vertices};
@@ -19,7 +19,7 @@ pub(super) fn add(
     machine: &mut dyn VertexMachine,
 ) -> Result<(), EndlessLoop> {
     let draw = &context.pass.draws[piece.draw as usize];
-    let linked = context.linked(draw);
+    let (linked, pipeline) = (context.linked(draw), context.pipeline(draw));
     let clipper = Clipper { linked, size: context.target.size, slack };
     let Vertices { shaded, corners } = Vertices::of(context, draw, piece);
     let (first_row, first_vertex, stride) =
@@ -27,7 +27,9 @@ pub(super) fn add(
     let count = shaded.len() * piece.instances.len();
     chunk.rows.resize(first_row + stride * count, 0.0);
 
-    machine.bind(draw)?;
+    if !machine.suits(draw) {
+        machine.bind(draw)?;
+    }
     let mut ids = piece.instances.clone().flat_map(|i| shaded.iter().map(move |&v| [v, i]));
     let mut batch = Invocations::default();
     for rows in chunk.rows[first_row..].chunks_mut(stride * machine.batch_size()) {
@@ -56,7 +58,7 @@ pub(super) fn add(
             let triangle =
                 Triangle { corners, provoking, draw: piece.draw, pixels: Default::default() };
             if a | b | c == 0 {
-                bin(chunk, context, triangle);
+                bin(chunk, context, pipeline, triangle);
             } else if (a | b | c) & Clipper::UNDEFINED != 0 {
                 chunk.unplaced = Some(piece.draw);
             } else if a & b & c == 0 {
@@ -65,6 +67,7 @@ pub(super) fn add(
                     bin(
                         chunk,
                         context,
+                        pipeline,
                         Triangle { corners: [polygon[0], pair[0], pair[1]], ..triangle },
                     );
                 }
@@ -74,14 +77,14 @@ pub(super) fn add(
     Ok(())
 }
 
-fn bin(chunk: &mut Chunk, context: &Context, triangle: Triangle) {
+#[inline(always)]
+fn bin(chunk: &mut Chunk, context: &Context, pipeline: &Pipeline, triangle: Triangle) {
     let corners = chunk.corners(&triangle);
     if !corners.iter().all(|corner| corner.slack <= MAX_SLACK) {
         chunk.unplaced = Some(triangle.draw);
         return;
     }
     let setup = Setup::new(corners);
-    let pipeline = context.pipeline(&context.pass.draws[triangle.draw as usize]);
     let front = setup.clockwise == (pipeline.front_face == FrontFace::Cw);
     let culled = pipeline.cull == Some(if front { Face::Front } else { Face::Back });
     let position = |corner: usize| &chunk.row(corners[corner].row)[..4];
@@ -96,13 +99,11 @@ fn bin(chunk: &mut Chunk, context: &Context, triangle: Triangle) {
     }
     let Some([columns, rows]) = setup.pixels(context) else { return };
     let across = Tile::counts(context.target.size)[0];
-    let tiles = |[first, last]: [i32; 2]| (first / TILE) as u32..=(last / TILE) as u32;
+    let tiles = |[first, last]: [i32; 2]| first as u32 / TILE as u32..last as u32 / TILE as u32 + 1;
     for row in tiles(rows) {
-        chunk.bins.extend(
-            tiles(columns).map(|column| {
-                u64::from(row * across + column) << 32 | chunk.triangles.len() as u64
-            }),
-        );
+        for column in tiles(columns) {
+            chunk.bins.push(u64::from(row * across + column) << 32 | chunk.triangles.len() as u64);
+        }
     }
     let pixels = [columns, rows].map(|ends| ends.map(|at| at as u16));
     chunk.triangles.push(Triangle { pixels, ..triangle });

@@ -2,7 +2,7 @@
 
 use proofmark_scene::Draw;
 
-use super::{BLOCKS, Placed, Samples, all_samples};
+use super::{BLOCKS, DrawMachine, Placed, Samples, all_samples};
 use crate::program::EndlessLoop;
 use proofmark_simd::QUADS;
 
@@ -117,11 +117,8 @@ impl<const VECTORS: usize> Batch<'_, VECTORS> {
 pub trait Shader<'a, const VECTORS: usize> {
     fn batch(&mut self) -> &mut Batch<'a, VECTORS>;
 
-    /// Whether `draw`, of the batch's pipeline, reads what the batch's quads read.
-    fn suits(&mut self, draw: &'a Draw) -> bool;
-
-    /// Makes ready for quads of `draw`.
-    fn bind(&mut self, draw: &'a Draw) -> Result<(), EndlessLoop>;
+    /// The machine for the pipeline of `draw`.
+    fn machine(&mut self, draw: &Draw) -> &mut impl DrawMachine;
 
     /// Sets the inputs of the batch's quads from `first` on, which belong to `triangle`.
     fn interpolate(&mut self, triangle: &Placed<'a>, first: usize);
@@ -135,9 +132,12 @@ pub trait Shader<'a, const VECTORS: usize> {
     fn add(&mut self, triangle: &Placed<'a>, blocks: &[Block]) -> Result<(), EndlessLoop> {
         let (draw, last) = (triangle.draw, self.batch().draw);
         if !blocks.is_empty() && !last.is_some_and(|last| std::ptr::eq(last, draw)) {
-            if !(last.is_some_and(|last| last.pipeline == draw.pipeline) && self.suits(draw)) {
+            let suits = self.machine(draw).suits(draw);
+            if !suits || last.is_some_and(|last| last.pipeline != draw.pipeline) {
                 self.flush()?;
-                self.bind(draw)?;
+            }
+            if !suits {
+                self.machine(draw).bind(draw)?;
             }
             self.batch().draw = Some(draw);
         }

@@ -27,12 +27,19 @@ use crate::program::{EndlessLoop, Reg};
 const CHUNKS: u64 = 48;
 const CHUNK_TRIANGLES: [u64; 2] = [256, 4096];
 
+/// Runs a program for one draw after another.
+pub trait DrawMachine {
+    /// Whether its program reads the same in `draw` as it does now.
+    fn suits(&self, draw: &Draw) -> bool;
+
+    /// Takes the bindings of `draw`, and runs the prologue on them.
+    fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop>;
+}
+
 /// Runs a vertex program.
-pub trait VertexMachine {
+pub trait VertexMachine: DrawMachine {
     /// The most vertices in a batch: a multiple of the lanes in a vector.
     fn batch_size(&self) -> usize;
-
-    fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop>;
 
     /// Sets an input to whole vectors of values.
     fn set(&mut self, register: Reg, values: &[f32]);

@@ -119,7 +119,7 @@ impl Setup {
     /// Whether it has no area, or so little that its slack could turn it over.
     #[inline(always)]
     pub fn is_sliver(&self) -> bool {
-        self.scale == f32::INFINITY || self.strain() >= SLIVER_STRAIN
+        self.scale == f32::INFINITY || (self.slack > 0.0 && self.strain() >= SLIVER_STRAIN)
     }
 
     /// The plane through a value at each corner.

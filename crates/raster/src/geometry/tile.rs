@@ -66,22 +66,25 @@ impl TilePlane {
         self.0.as_flattened_mut().as_chunks_mut().0
     }
 
-    /// The same pixels row by row, with [`STRIPS_ACROSS`] vectors to a row.
+    /// The rows `2 * pair` and `2 * pair + 1`, with [`STRIPS_ACROSS`] vectors to each.
     #[inline(always)]
-    pub fn in_rows<S: Simd>(&self, simd: S, rows: &mut Self) {
-        for (group, blocks) in self.0.as_chunks::<4>().0.iter().enumerate() {
-            let first = group / STRIPS_ACROSS * BLOCKS_ACROSS + group % STRIPS_ACROSS;
+    pub fn two_rows<S: Simd>(&self, simd: S, pair: usize) -> [[i32; LANES]; 2 * STRIPS_ACROSS] {
+        let blocks = &self.0[pair / 2 * BLOCKS_ACROSS..][..BLOCKS_ACROSS];
+        let mut rows = [[0; LANES]; 2 * STRIPS_ACROSS];
+        four_times!(strip => {
             // In half of a block, the pairs of pixels alternate between its two rows.
-            for half in 0..2 {
-                let [a, b, c, d] = blocks.each_ref().map(|block| &block[8 * half..][..8]);
-                let left = i32x8::from_slice(simd, a).combine(i32x8::from_slice(simd, b));
-                let right = i32x8::from_slice(simd, c).combine(i32x8::from_slice(simd, d));
-                let (upper, lower) =
-                    left.bitcast::<u64x8<S>>().deinterleave(right.bitcast::<u64x8<S>>());
-                rows.0[first + 2 * half * STRIPS_ACROSS] = upper.bitcast::<Ints<S>>().into();
-                rows.0[first + (2 * half + 1) * STRIPS_ACROSS] = lower.bitcast::<Ints<S>>().into();
-            }
-        }
+            let mut halves = [i32x8::splat(simd, 0); 4];
+            four_times!(block => {
+                let half = &blocks[4 * strip + block][pair % 2 * 8..][..8];
+                halves[block] = i32x8::from_slice(simd, half);
+            });
+            let left = halves[0].combine(halves[1]).bitcast::<u64x8<S>>();
+            let right = halves[2].combine(halves[3]).bitcast::<u64x8<S>>();
+            let (upper, lower) = left.deinterleave(right);
+            rows[strip] = upper.bitcast::<Ints<S>>().into();
+            rows[STRIPS_ACROSS + strip] = lower.bitcast::<Ints<S>>().into();
+        });
+        rows
     }
 }
 

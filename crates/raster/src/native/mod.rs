@@ -143,3 +143,30 @@ unsafe fn call(entry: &[u8], registers: *const u8, offset: usize, turns_left: u3
     #[cfg(not(target_arch = "x86_64"))]
     unreachable!("nothing is compiled for this processor")
 }
+
+#[cfg(test)]
+mod tests {
+    use proofmark_shader::Shader;
+
+    use super::*;
+    use crate::program::{Action, Purpose, lower};
+
+    #[test]
+    fn all_but_the_reads_of_resources_is_compiled() {
+        let source = "@group(0) @binding(0) var map: texture_2d<f32>;
+            @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
+                var x = p.x;
+                while x < p.y { if x > 5.0 { x += sin(x) + 2.0; } else { x *= 2.0; } }
+                return textureLoad(map, vec2i(vec2f(x)) / 3, 0) * x;
+            }";
+        let shader = Shader::parse("s.wgsl", source).unwrap();
+        let program = lower::fragment(&shader, "main", Purpose::Nominal).unwrap();
+        for set in InstructionSet::all() {
+            let actions = Native::compile(&program, set)
+                .map(|native| native.body.iter().map(|step| step.action).collect::<Vec<_>>());
+            let [first, second] = [0, 1].map(|index| Action::Kernel { index });
+            let expected = vec![first, Action::Fetch { texture: 0 }, second];
+            assert_eq!(actions, Target::of(set).map(|_| expected));
+        }
+    }
+}

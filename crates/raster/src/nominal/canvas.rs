@@ -7,7 +7,7 @@ use super::interpolate::{Weights, interpolate};
 use super::machine::Nominal;
 use super::{Order, VECTORS};
 use crate::blend::passing;
-use crate::context::{Context, PerPipeline, Product};
+use crate::context::{Context, PerPipeline};
 use crate::geometry::*;
 use crate::program::EndlessLoop;
 use proofmark_simd::*;
@@ -18,6 +18,12 @@ pub struct Layer<S: Simd> {
     pub depth: TilePlane,
     /// The depths of the batch's fragments, where their test must wait for the shader.
     late_depth: [Floats<S>; VECTORS],
+}
+
+/// The rows of a tile in the images that a pass makes. There may be none for depths.
+pub struct Rows<'i> {
+    pub colors: Vec<&'i mut [[u8; 4]]>,
+    pub depths: Vec<&'i mut [[u8; 4]]>,
 }
 
 pub struct Canvas<'a, S: Simd> {
@@ -66,41 +72,41 @@ impl<'a, S: Simd> Canvas<'a, S> {
         }
     }
 
-    /// What the image holds where nothing is drawn.
-    pub fn background(&self) -> [u8; 4] {
-        match self.context.product {
-            Product::Color => self.clear_color.to_le_bytes(),
-            Product::Depth => self.context.pass.clear_depth.unwrap_or_default().to_le_bytes(),
+    /// Stores a tile in which nothing is drawn.
+    #[inline(always)]
+    pub fn store_blank(&self, Rows { colors, depths }: Rows) {
+        let depth = self.context.pass.clear_depth.unwrap_or_default();
+        for (rows, clear) in
+            [(colors, self.clear_color.to_le_bytes()), (depths, depth.to_le_bytes())]
+        {
+            for row in rows {
+                row.fill(clear);
+            }
         }
     }
 
-    /// Resolves the samples and copies the tile into the image.
+    /// Resolves the samples and copies the tile into the images.
     #[inline(always)]
-    pub fn store(&mut self, rows: &mut [&mut [[u8; 4]]]) {
+    pub fn store(&mut self, Rows { colors, depths }: Rows) {
         if let [a, b, c, d] = &mut self.layers[..] {
             for block in 0..BLOCKS {
                 let samples = [&*a, b, c, d].map(|layer| layer.color.0[block].simd_into(self.simd));
                 a.color.0[block] = color::resolve(self.context.target.format, samples).into();
             }
         }
-        // The plane that is not the product has served its turn.
-        let Layer { color, depth, .. } = &mut self.layers[0];
-        let (plane, spare) =
-            if self.context.product == Product::Depth { (depth, color) } else { (color, depth) };
-        plane.in_rows(self.simd, spare);
-        let whole: &[[[u8; 4]; TILE as usize]] = bytemuck::cast_slice(&spare.0);
-        for (row, whole) in rows.iter_mut().zip(whole) {
-            match row.first_chunk_mut() {
-                Some(row) => *row = *whole,
-                None => row.copy_from_slice(&whole[..row.len()]),
+        let layer = &self.layers[0];
+        for (mut rows, plane) in [(colors, &layer.color), (depths, &layer.depth)] {
+            for (pair, rows) in rows.chunks_mut(2).enumerate() {
+                let whole = plane.two_rows(self.simd, pair);
+                let whole: &[[[u8; 4]; TILE as usize]; 2] = bytemuck::cast_ref(&whole);
+                for (row, whole) in rows.iter_mut().zip(whole) {
+                    match row.first_chunk_mut() {
+                        Some(row) => *row = *whole,
+                        None => row.copy_from_slice(&whole[..row.len()]),
+                    }
+                }
             }
         }
-    }
-
-    #[inline(always)]
-    fn machine(&mut self, draw: &Draw) -> &mut Nominal<'a, S> {
-        let (simd, context) = (self.simd, self.context);
-        self.machines.get(draw, || Nominal::new(simd, context, &context.linked(draw).fragment))
     }
 
     /// Shades the batch, takes from it what is discarded or painted over, and stores the rest.
@@ -214,13 +220,10 @@ impl<'a, S: Simd> Shader<'a, VECTORS> for Canvas<'a, S> {
         &mut self.batch
     }
 
-    fn suits(&mut self, draw: &Draw) -> bool {
-        let machine = self.machine(draw);
-        machine.bindings.suit(machine.program, draw)
-    }
-
-    fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
-        self.machine(draw).bind(draw)
+    #[inline(always)]
+    fn machine(&mut self, draw: &Draw) -> &mut impl DrawMachine {
+        let (simd, context) = (self.simd, self.context);
+        self.machines.get(draw, || Nominal::new(simd, context, &context.linked(draw).fragment))
     }
 
     #[inline(always)]

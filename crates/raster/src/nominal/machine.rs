@@ -7,7 +7,7 @@ use proofmark_scene::Draw;
 use super::VECTORS;
 use super::sampler::Lookups;
 use crate::context::{Bindings, Context};
-use crate::geometry::VertexMachine;
+use crate::geometry::{DrawMachine, VertexMachine};
 use crate::native::Native;
 use crate::program::*;
 use proofmark_simd::*;
@@ -44,8 +44,9 @@ impl<'a, S: Simd> Nominal<'a, S> {
     /// One vector of a fragment program's colours.
     #[inline(always)]
     pub fn colors(&self, vector: usize) -> [Floats<S>; 4] {
-        let outputs = self.program.outputs.first_chunk().expect("a colour has four channels");
-        outputs.map(|output| self.get(output)[vector].get())
+        let (outputs, mut colors) = (&self.program.outputs[..4], [floats(self.simd, 0.0); 4]);
+        four_times!(channel => colors[channel] = self.get(outputs[channel])[vector].get());
+        colors
     }
 
     /// Runs the body on the first `lanes` of each register.
@@ -177,17 +178,20 @@ impl<S: Simd> Machine for Running<'_, S> {
     }
 }
 
-impl<S: Simd> VertexMachine for Nominal<'_, S> {
-    fn batch_size(&self) -> usize {
-        VECTORS * LANES
+impl<S: Simd> DrawMachine for Nominal<'_, S> {
+    fn suits(&self, draw: &Draw) -> bool {
+        self.bindings.suit(self.program, draw)
     }
 
     fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
-        if self.bindings.suit(self.program, draw) {
-            return Ok(());
-        }
         self.bindings.bind(self.context, self.program, draw);
         self.run(self.simd, &self.program.prologue, VECTORS)
+    }
+}
+
+impl<S: Simd> VertexMachine for Nominal<'_, S> {
+    fn batch_size(&self) -> usize {
+        VECTORS * LANES
     }
 
     fn set(&mut self, register: Reg, values: &[f32]) {

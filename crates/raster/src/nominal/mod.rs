@@ -7,6 +7,7 @@ mod machine;
 mod painter;
 mod sampler;
 
+use canvas::Rows;
 use machine::Nominal;
 pub use machine::Register;
 use painter::{Order, Painter};
@@ -22,18 +23,26 @@ use proofmark_simd::dispatch;
 /// registers stay in the first cache.
 pub const VECTORS: usize = 8;
 
-/// Draws a pass into `image`, which has the target's size.
-pub fn render(context: &Context, image: &mut Image) -> Result<(), EndlessLoop> {
-    let order = Order::of(context);
+/// Draws a pass into `colors` and, as the bits of floats, into `depths`. Both have the target's size.
+pub fn render(
+    context: &Context,
+    colors: &mut Image,
+    depths: Option<&mut Image>,
+) -> Result<(), EndlessLoop> {
+    let (order, size) = (Order::of(context), context.target.size);
+    let mut depths = depths.into_iter().flat_map(|depths| Tile::split(size, &mut depths.pixels));
+    let tiles = Tile::split(size, &mut colors.pixels).map(move |(tile, colors)| {
+        (tile, Rows { colors, depths: depths.next().map_or(Vec::new(), |(_, rows)| rows) })
+    });
     dispatch!(context.instruction_set, simd => {
         let geometry = Geometry::new(context, None, &|draw| {
             Box::new(Nominal::new(simd, context, &context.linked(draw).vertex))
         })?;
-        Tile::split(image.size, &mut image.pixels).par_bridge().try_for_each_init(
+        tiles.par_bridge().try_for_each_init(
             || Painter::new(simd, context, order),
-            |painter, (tile, mut rows)| match context.samples.len() {
-                1 => painter.paint::<1>(simd, &geometry, tile, &mut rows),
-                _ => painter.paint::<4>(simd, &geometry, tile, &mut rows),
+            |painter, (tile, rows)| match context.samples.len() {
+                1 => painter.paint::<1>(simd, &geometry, tile, rows),
+                _ => painter.paint::<4>(simd, &geometry, tile, rows),
             },
         )
     })

@@ -2,7 +2,7 @@
 
 use proofmark_scene::Draw;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, Rows};
 use crate::blend::passing;
 use crate::context::Context;
 use crate::geometry::*;
@@ -57,13 +57,12 @@ impl<'a, S: Simd> Painter<'a, S> {
         simd: S,
         geometry: &'a Geometry,
         tile: Tile,
-        rows: &mut [&mut [[u8; 4]]],
+        rows: Rows,
     ) -> Result<(), EndlessLoop> {
         let (context, order) = (self.canvas.context, self.canvas.order);
         let mut triangles = geometry.within(&tile).peekable();
         if triangles.peek().is_none() {
-            let clear = self.canvas.background();
-            rows.iter_mut().for_each(|row| row.fill(clear));
+            self.canvas.store_blank(rows);
             return Ok(());
         }
         self.canvas.clear(tile);

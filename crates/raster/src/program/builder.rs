@@ -16,6 +16,8 @@ struct Facts {
     decided: bool,
     /// The factors, if it is a product that differs between lanes.
     factors: Option<[Reg; 2]>,
+    /// The value whose bits it inverts.
+    opposite: Option<Reg>,
 }
 
 type Key = (Action, [Reg; 4], Reg);
@@ -114,6 +116,7 @@ impl Builder {
         }
         let [value] = self.emit(Action::Op(op), operands);
         let facts = &mut self.facts[value as usize];
+        facts.opposite = (op == Op::Xor && operands[1] == TRUE).then_some(operands[0]);
         facts.factors = match op {
             Op::Mul if !facts.uniform => Some([operands[0], operands[1]]),
             Op::Square if !facts.uniform => Some([operands[0]; 2]),
@@ -160,10 +163,15 @@ impl Builder {
     fn simplify(&mut self, op: Op, [a, b, c, _]: [Reg; 4]) -> Option<Reg> {
         let is_one = |value| self.constant(value) == Some(1f32.to_bits());
         Some(match (op, a, b) {
+            (Op::Xor, _, TRUE) => self.facts[a as usize].opposite?,
+            (Op::Select, _, _) if let Some(opposite) = self.facts[a as usize].opposite => {
+                self.select(opposite, c, b)
+            }
             (Op::Select, TRUE, _) => b,
             (Op::Select, ZERO, _) => c,
             (Op::Select, _, _) if b == c => b,
             (Op::Select, _, TRUE) if c == ZERO => a,
+            (Op::Select, _, ZERO) if c == TRUE => self.not(a),
             (Op::And, ZERO, _) | (Op::And, _, ZERO) => ZERO,
             (Op::Or, TRUE, _) | (Op::Or, _, TRUE) => TRUE,
             (Op::And | Op::Require, x, TRUE) | (Op::And, TRUE, x) => x,

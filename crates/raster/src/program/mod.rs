@@ -6,11 +6,13 @@
 //! unused and assigns registers. The nominal and the bounding machine run the same instructions.
 
 mod builder;
-mod lower;
+pub mod lower;
+mod meaning;
 mod op;
 mod schedule;
 
-pub use op::{Op, derivative};
+pub use meaning::derivative;
+pub use op::Op;
 use proofmark_scene::{Pipeline, ValidResources};
 use proofmark_shader::{ShaderError, Slot};
 

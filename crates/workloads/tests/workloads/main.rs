@@ -1,6 +1,7 @@
 //! The scenes, the selectors and the readers of files, tested without a GPU.
 
 mod answers;
+mod compiled;
 mod folder;
 mod harness;
 mod lighting;
