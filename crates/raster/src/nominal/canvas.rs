@@ -125,7 +125,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
                 }
             }
         }
-        if self.order == Order::Backwards {
+        if self.order == (Order::Backwards { discards: true }) {
             for quad in batch.as_flattened_mut() {
                 *quad = quad.among(&self.open);
                 quad.remove_from(&mut self.open);

@@ -37,11 +37,22 @@ pub fn interpolate<S: Simd>(
     weights: &mut [Weights<S>; VECTORS],
 ) {
     let (simd, linked) = (machine.simd, context.linked(triangle.draw));
+    let centre = tile.first_point([SUBPIXELS / 2; 2]);
+    if let ([], [(Input::Position(0), x), (Input::Position(1), y)]) =
+        (&*linked.varyings, &*linked.built_ins)
+    {
+        // A shader that covers the target often reads nothing else.
+        for (vector, _) in batch.vectors_from(first) {
+            let points = Tile::quad_points(simd, &batch.quads[vector], centre);
+            machine.get(*x)[vector].set(points[0]);
+            machine.get(*y)[vector].set(points[1]);
+        }
+        return;
+    }
     let Placed { chunk, corners: [p, q, r], setup, .. } = triangle;
     let row = |start: u32| &chunk.row(start)[4..][..linked.varyings.len()];
     let (rows, flat) = ([row(p.row), row(q.row), row(r.row)], row(triangle.triangle.provoking[0]));
     let (second, third) = (setup.plane([0.0, 1.0, 0.0]), setup.plane([0.0, 0.0, 1.0]));
-    let centre = tile.first_point([SUBPIXELS / 2; 2]);
     for (vector, lanes) in batch.vectors_from(first) {
         let (lanes, points) =
             (mask(simd, lanes), Tile::quad_points(simd, &batch.quads[vector], centre));

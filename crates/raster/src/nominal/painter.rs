@@ -15,8 +15,8 @@ pub enum Order {
     /// Each triangle in turn is tested and shaded.
     Forwards,
     /// With neither depth nor blending: from the last triangle to the first, closing each sample
-    /// once it has a colour.
-    Backwards,
+    /// once it has a colour. Unless a shader `discards`, that is known before it runs.
+    Backwards { discards: bool },
     /// With depth that no shader affects and no blending: all the depth tests, and then what passed
     /// them, backwards.
     DepthFirst,
@@ -25,11 +25,12 @@ pub enum Order {
 impl Order {
     pub fn of(context: &Context) -> Self {
         let any = |test: &dyn Fn(&Draw) -> bool| context.pass.draws.iter().any(test);
+        let discards = any(&|draw| context.linked(draw).fragment.affects_visibility());
         if any(&|draw| context.pipeline(draw).blend.is_some()) {
             Self::Forwards
         } else if !any(&|draw| context.pipeline(draw).depth.is_some()) {
-            Self::Backwards
-        } else if any(&|draw| context.linked(draw).fragment.affects_visibility()) {
+            Self::Backwards { discards }
+        } else if discards {
             Self::Forwards
         } else {
             Self::DepthFirst
@@ -67,19 +68,21 @@ impl<'a, S: Simd> Painter<'a, S> {
         }
         self.canvas.clear(tile);
         self.blocks.clear();
+        let backwards = matches!(order, Order::Backwards { .. });
         for scanned in 1usize.. {
-            let next =
-                if order == Order::Backwards { triangles.next_back() } else { triangles.next() };
+            let next = if backwards { triangles.next_back() } else { triangles.next() };
             let Some(next) = next else { break };
-            let looks = order == Order::Backwards && is_time_to_look(scanned);
-            if looks && self.canvas.open == [0; BLOCKS] {
+            if backwards && is_time_to_look(scanned) && self.canvas.open == [0; BLOCKS] {
                 break;
             }
-            if order == Order::Backwards && self.is_closed(tile.blocks(next.1.pixels())) {
+            if backwards && self.is_closed(tile.blocks(next.1.pixels())) {
                 continue;
             }
             let (triangle, start) = (Placed::new(context, next), self.blocks.len());
             self.scan::<N>(simd, &triangle);
+            if order == (Order::Backwards { discards: false }) {
+                self.close(start);
+            }
             if order != Order::DepthFirst {
                 self.canvas.add(&triangle, &self.blocks)?;
                 self.blocks.clear();
@@ -88,22 +91,29 @@ impl<'a, S: Simd> Painter<'a, S> {
             }
         }
         while let Some((triangle, start)) = self.passed.pop() {
-            let (blocks, mut visible) = (&mut self.blocks[start..], 0);
-            for position in 0..blocks.len() {
-                let Block { index, samples } = blocks[position];
-                let open = &mut self.canvas.open[index % BLOCKS];
-                blocks[visible] = Block { index, samples: samples & *open };
-                visible += usize::from(samples & *open != 0);
-                *open &= !samples;
-            }
-            if visible > 0 {
-                self.canvas.add(&Placed::new(context, triangle), &blocks[..visible])?;
+            self.close(start);
+            if self.blocks.len() > start {
+                self.canvas.add(&Placed::new(context, triangle), &self.blocks[start..])?;
             }
             self.blocks.truncate(start);
         }
         self.canvas.flush()?;
         self.canvas.store(rows);
         Ok(())
+    }
+
+    /// Keeps, of the blocks from `start` on, the samples that are open, and closes those.
+    #[inline(always)]
+    fn close(&mut self, start: usize) {
+        let (blocks, mut visible) = (&mut self.blocks[start..], 0);
+        for position in 0..blocks.len() {
+            let Block { index, samples } = blocks[position];
+            let open = &mut self.canvas.open[index % BLOCKS];
+            blocks[visible] = Block { index, samples: samples & *open };
+            visible += usize::from(samples & *open != 0);
+            *open &= !samples;
+        }
+        self.blocks.truncate(start + visible);
     }
 
     /// Whether no block among these columns and rows has an open sample.

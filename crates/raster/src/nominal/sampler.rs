@@ -14,6 +14,8 @@ struct Lookup<S: Simd> {
     within: [Floats<S>; 2],
     /// The share of the second mip level.
     upper: Floats<S>,
+    /// Whether any lane has such a share.
+    between: bool,
 }
 
 /// Room for the lookups of a batch.
@@ -22,7 +24,10 @@ pub struct Lookups<S: Simd>([Lookup<S>; VECTORS]);
 impl<S: Simd> Lookups<S> {
     pub fn new(simd: S) -> Self {
         let zero = floats(simd, 0.0);
-        Self([Lookup { cells: Cells::default(), within: [zero; 2], upper: zero }; VECTORS])
+        Self(
+            [Lookup { cells: Cells::default(), within: [zero; 2], upper: zero, between: false };
+                VECTORS],
+        )
     }
 
     /// Sets the channels of `results` to the colours at `[u, v, layer, mip level]`, in the first
@@ -43,7 +48,8 @@ impl<S: Simd> Lookups<S> {
             let now = std::mem::take(&mut left);
             for vector in bits(now).map(|vector| vector % VECTORS) {
                 let at = operands.map(|register| register[vector].get());
-                left |= u32::from(self.0[vector].aim(texels, sampler, at, step)) << vector;
+                self.0[vector].aim(texels, sampler, at, step);
+                left |= u32::from(self.0[vector].between) << vector;
             }
             for vector in bits(now) {
                 self.0[vector % VECTORS].cells.load(&texels.planes[0]);
@@ -75,7 +81,7 @@ impl<S: Simd> Lookups<S> {
             1.0 / (texels.largest(channel) * if PLAIN { texels.step(channel) } else { 1.0 })
         });
         for vector in bits(vectors).map(|vector| vector % VECTORS) {
-            let Lookup { ref cells, within: [right, down], upper } = self.0[vector];
+            let Lookup { ref cells, within: [right, down], upper, between } = self.0[vector];
             let cell = cells.texels(simd);
             four_times!(channel => if let Some(result) = results[channel] {
                 let [a, b, c, d] = if PLAIN {
@@ -83,17 +89,19 @@ impl<S: Simd> Lookups<S> {
                 } else {
                     texels.to_filter(cell, channel, sampler.compare, references[vector].get())
                 };
-                let value = mix(mix(a, b, right), mix(c, d, right), down) * scales[channel];
-                let result = &result[vector];
-                result.set(if step == 0 { value } else { mix(result.get(), value, upper) });
+                let mut value = mix(mix(a, b, right), mix(c, d, right), down);
+                if step == 1 {
+                    value = mix(result[vector].get(), value, upper);
+                }
+                result[vector].set(if step == 0 && between { value } else { value * scales[channel] });
             });
         }
     }
 }
 
 impl<S: Simd> Lookup<S> {
-    /// Finds the cells in the first of two mip levels or, in `step` 1, the second. Returns whether
-    /// any lane needs the second. A nearest texel is the corner of a cell.
+    /// Finds the cells in the first of two mip levels or, in `step` 1, the second. A nearest texel
+    /// is the corner of a cell.
     #[inline(always)]
     fn aim(
         &mut self,
@@ -101,7 +109,7 @@ impl<S: Simd> Lookup<S> {
         sampler: Sampler,
         [u, v, layer, level]: [Floats<S>; 4],
         step: u32,
-    ) -> bool {
+    ) {
         let (mut whole, mut between) = (Uints::splat(u.simd, 0), false);
         if texels.levels > 1 {
             let mut level = clamp(level, 0.0, (texels.levels - 1) as f32);
@@ -123,6 +131,6 @@ impl<S: Simd> Lookup<S> {
         };
         self.within = [x - x.floor(), y - y.floor()];
         self.cells.aim(&level, [x.floor(), y.floor()]);
-        between
+        self.between = between;
     }
 }
