@@ -65,3 +65,11 @@ fn a_file_name_stays_text_in_the_command_that_reproduces_its_case() {
     scratch.shell(&scratch.load("r").cases[0].reproduce).exits(0);
     assert!(!scratch.path("ran").exists());
 }
+
+#[test]
+fn a_vast_name_is_cut_short_in_the_terminal_alone() {
+    let (scratch, name) = (Scratch::new(), "llvmpipe ".repeat(10_000));
+    scratch.stored_run("r", |run| run["cases"][0]["device"]["name"] = json!(name));
+    assert!(!scratch.run("report r").exits(0).says("llvm...").stdout.contains(&name));
+    assert_eq!(scratch.column("r/summary.csv", "device")[0], name);
+}

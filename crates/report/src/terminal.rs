@@ -5,6 +5,9 @@ use comfy_table::{CellAlignment, presets};
 
 use crate::{Block, Cell, Document, Table, Tone};
 
+/// The time to lay out a table grows with the square of a cell's length.
+const LONGEST_CELL: usize = 4000;
+
 /// `text` with the characters that would steer a terminal spelled out. Line breaks stay.
 pub fn printable(text: &str) -> String {
     let reorders = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -38,11 +41,23 @@ fn coloured(cell: &Cell) -> String {
     styled(&cell.text, Style::new().fg_color(colour.map(Into::into)))
 }
 
+fn abridged(cell: &Cell) -> Cell {
+    match cell.text.char_indices().nth(LONGEST_CELL) {
+        Some((end, _)) => Cell::new(format!("{}...", &cell.text[..end]), cell.tone),
+        None => cell.clone(),
+    }
+}
+
 fn grid(table: &Table) -> String {
     let mut grid = comfy_table::Table::new();
     grid.load_preset(presets::NOTHING);
-    grid.set_header(table.header.iter().map(|name| styled(name, Style::new().underline())));
-    grid.add_rows(table.rows.iter().map(|row| row.iter().map(coloured)));
+    grid.set_header(
+        table
+            .header
+            .iter()
+            .map(|name| styled(&abridged(&name.into()).text, Style::new().underline())),
+    );
+    grid.add_rows(table.rows.iter().map(|row| row.iter().map(|cell| coloured(&abridged(cell)))));
     for (position, column) in grid.column_iter_mut().enumerate() {
         column.set_padding((2, 0));
         if position >= table.first_number {
