@@ -3,7 +3,7 @@
 
 use std::fmt::Write;
 
-use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, Throughput};
 use proofmark_workloads::obj;
 
 /// A wavy sheet of `side` by `side` quads. With `full`, as an editor exports it; otherwise as a
@@ -42,7 +42,8 @@ fn theirs(text: &str) -> [usize; 2] {
     [mesh.positions.len() / 3, mesh.indices.len()]
 }
 
-fn read(criterion: &mut Criterion) {
+fn main() {
+    let mut criterion = Criterion::default().configure_from_args();
     for (kind, full) in [("full", true), ("positions", false)] {
         for side in [30, 700] {
             let text = sheet(side, full);
@@ -54,7 +55,5 @@ fn read(criterion: &mut Criterion) {
             group.bench_function("tobj", |bencher| bencher.iter(|| theirs(&text)));
         }
     }
+    criterion.final_summary();
 }
-
-criterion_group!(benches, read);
-criterion_main!(benches);

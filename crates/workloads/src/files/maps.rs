@@ -1,17 +1,16 @@
-//! The textures that a model's materials name, and the tangents that its normal maps need.
+//! The textures that a model's materials name.
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use bevy_mikktspace::{Geometry, Ops, TangentSpace};
 use glam::{Vec3, Vec4};
 use proofmark_scene::*;
 
 use super::read::{self, Budget};
 use crate::Message;
 use crate::assets::{NORMAL_FORMAT, normal_texel};
-use crate::obj::{Material, Model, TextureMap};
+use crate::obj::{Material, TextureMap};
 use crate::scenes::parts::mipped;
 
 /// In a height map, white stands this share of the map's width above black.
@@ -114,73 +113,4 @@ fn normals(image: &Image, map: &TextureMap) -> Image {
             (normal * Vec3::new(map.bump_scale, map.bump_scale, 1.0)).normalize_or(Vec3::Z),
         )
     })
-}
-
-/// MikkTSpace tangents, which bakers assume, with the bitangent's hand in w. A vertex whose corners
-/// disagree, as on the seam of a mirrored map, is split.
-pub fn tangents(model: &mut Model) -> Vec<[f32; 4]> {
-    let mut corners = Corners { tangents: vec![[0.0; 4]; model.indices.len()], model };
-    // It has no way to fail, and a corner that it passes over keeps its plain normal.
-    _ = bevy_mikktspace::generate_tangents::<_, Portable>(&mut corners);
-    let corners = corners.tangents;
-    let (mut vertices, mut tangents, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
-    for (index, tangent) in model.indices.iter_mut().zip(corners) {
-        *index = *numbers.entry((*index, tangent.map(f32::to_bits))).or_insert_with(|| {
-            vertices.push(model.vertices[*index as usize]);
-            tangents.push(tangent);
-            vertices.len() as u32 - 1
-        });
-    }
-    model.vertices = vertices;
-    tangents
-}
-
-struct Corners<'a> {
-    model: &'a Model,
-    tangents: Vec<[f32; 4]>,
-}
-
-/// Functions that give the same bits on every machine.
-struct Portable;
-
-impl Ops for Portable {
-    fn sqrt(x: f32) -> f32 {
-        x.sqrt()
-    }
-
-    fn acos(x: f32) -> f32 {
-        libm::acosf(x)
-    }
-}
-
-impl Corners<'_> {
-    fn vertex(&self, face: usize, corner: usize) -> &crate::obj::Vertex {
-        &self.model.vertices[self.model.indices[3 * face + corner] as usize]
-    }
-}
-
-impl Geometry<Portable> for Corners<'_> {
-    fn num_faces(&self) -> usize {
-        self.model.indices.len() / 3
-    }
-
-    fn num_vertices_of_face(&self, _: usize) -> usize {
-        3
-    }
-
-    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.vertex(face, corner).position.into()
-    }
-
-    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.vertex(face, corner).normal.into()
-    }
-
-    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
-        self.vertex(face, corner).uv.into()
-    }
-
-    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
-        self.tangents[3 * face + corner] = space.map_or([0.0; 4], |space| space.tangent_encoded());
-    }
 }

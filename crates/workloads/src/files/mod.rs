@@ -6,6 +6,7 @@ pub mod read;
 mod scene;
 mod shader;
 pub mod sources;
+mod tangents;
 mod uniforms;
 
 use crate::SceneKind;

@@ -8,7 +8,7 @@ use proofmark_scene::*;
 use wildmatch::WildMatch;
 
 use super::maps::{self, Maps};
-use super::read;
+use super::{read, tangents};
 use crate::obj::{self, Model, TextureMap, census};
 use crate::scenes::parts::{self, Camera, Uniforms};
 use crate::{Message, Parameter, SceneKind, SelectError, Setup, UnknownName, Values};
@@ -87,11 +87,13 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         .map(|material| finish(&mut resources, &mut maps, material))
         .collect();
     let tangents = finishes.iter().any(|finish| finish.is_bumped).then(|| {
-        resources.add_buffer(Buffer::fixed(
-            "tangents",
-            BufferUsage::Vertex,
-            &maps::tangents(&mut model),
-        ))
+        let in_parts = tangents::is_crowded(&model);
+        if in_parts {
+            let text = "thousands of faces share a vertex, so its normal maps may show seams";
+            model.warnings.push(Message::new(&values.file().to_string_lossy(), None, text));
+        }
+        let tangents = tangents::generate(&mut model, in_parts);
+        resources.add_buffer(Buffer::fixed("tangents", BufferUsage::Vertex, &tangents))
     });
     let globals = Uniforms::per_frame::<[Mat4; 2]>(&mut resources, "globals");
     let constants: Vec<_> = finishes.iter().map(|finish| finish.constants).collect();

@@ -164,3 +164,18 @@ fn what_cannot_be_read_or_is_past_a_limit_is_refused() {
     assert_says(&folder.error("folder.obj/file.gltf"), "is not an .obj, .wgsl or .toml file");
     assert_says(&folder.error("lost.obj"), "lost.obj: ");
 }
+
+#[test]
+fn a_crowd_of_faces_at_one_vertex_gets_the_same_tangents_with_a_warning() {
+    let folder = square("norm b.png");
+    folder.paint("art/b.png", [4, 4], |_, _| [128, 175, 246]);
+    let picture_of = |copies| {
+        let (start, face) = ("mtllib art/m.mtl\nusemtl m\nvn 0 0 1", "f 1/1/1 2/2/1 3/3/1 4/4/1\n");
+        folder.write("m.obj", format!("{start}\n{CORNERS}{}", face.repeat(copies)));
+        folder.draw(FACE_ON, 0)
+    };
+    let single = picture_of(1);
+    assert_eq!(folder.build("m.obj").unwrap().notes(), [""; 0]);
+    assert!(picture_of(4000) == single);
+    assert_says(&folder.build("m.obj").unwrap().notes()[0], "faces share a vertex");
+}
