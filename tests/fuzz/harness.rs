@@ -82,7 +82,7 @@ impl Folder {
     }
 
     /// `read` takes the position of a sample, whose file has been changed, and says whether it
-    /// accepts it. A file that it returns from is removed.
+    /// accepts it. The slowest input is kept, and so is one that panics or ends the program.
     pub fn fuzz(&self, samples: &[Sample], read: impl Fn(usize) -> bool) {
         let cap = Rlimit { current: Some(MEMORY_BYTES), maximum: Some(MEMORY_BYTES) };
         setrlimit(Resource::Data, cap).unwrap();
@@ -112,14 +112,17 @@ impl Folder {
             watchdog.send(path.clone()).unwrap();
             let begun = Instant::now();
             let outcome = catch_unwind(AssertUnwindSafe(|| read(position)));
-            (tried, slowest) = (tried + 1, slowest.max(begun.elapsed()));
+            let took = begun.elapsed();
+            tried += 1;
             let Ok(is_accepted) = outcome else {
-                let copy =
-                    path.with_file_name(format!("{tried}-{}", path.file_name().unwrap().display()));
-                fs::rename(path, &copy).unwrap();
-                panics.push(copy);
+                panics.push(self.write(&format!("panic-{tried}"), fs::read(path).unwrap()));
+                fs::remove_file(path).unwrap();
                 continue;
             };
+            if took > slowest {
+                slowest = took;
+                fs::copy(path, self.0.join("slowest")).unwrap();
+            }
             fs::remove_file(path).unwrap();
             accepted += usize::from(is_accepted);
             if is_accepted && length == text.len() && length <= KEPT[1] {
@@ -134,4 +137,16 @@ impl Folder {
         assert!(panics.is_empty(), "these inputs panic: {panics:#?}");
         assert!(share >= LEAST_ACCEPTED, "too few inputs were accepted");
     }
+}
+
+#[test]
+#[should_panic = "these inputs panic"]
+fn a_reader_that_overflows_is_found_out() {
+    let folder = Folder::new("planted");
+    let samples = [folder.sample("sum.txt", "add 1 to 2\n")];
+    folder.fuzz(&samples, |_| {
+        let text = String::from_utf8_lossy(&fs::read(&samples[0].path).unwrap()).into_owned();
+        let numbers = text.split_whitespace().filter_map(|word| word.parse().ok());
+        numbers.fold(0, u32::strict_add) > 0
+    });
 }
