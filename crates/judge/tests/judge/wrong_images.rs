@@ -1,4 +1,4 @@
-//! Plainly wrong images fail on every scene, where the driver's own image does not.
+//! Plainly wrong images fail on every scene, where the driver's own image passes.
 
 use proofmark_judge::Outcome;
 use proofmark_scene::Image;
@@ -13,7 +13,7 @@ fn flipped_shifted_darker_and_incomplete_images_fail() {
         for name in Catalog::builtin().default_selectors() {
             let shot = Shot::of(&*build(&name));
             let (mut judge, right) = (shot.judge(), shot.draw(backend).unwrap());
-            assert_ne!(judge.judge(precision, &right).unwrap().outcome, Outcome::Fail, "{name}");
+            assert_eq!(judge.judge(precision, &right).unwrap().outcome, Outcome::Pass, "{name}");
 
             let mut incomplete = (*shot.frame).clone();
             incomplete.passes.last_mut().unwrap().draws.pop();
