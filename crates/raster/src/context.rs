@@ -29,10 +29,13 @@ pub struct Context<'a> {
     pub earlier: &'a [&'a [Image]],
     pub fixed_textures: &'a TextureStore,
     pub rendered_textures: TextureStore,
-    /// The depth buffers of earlier passes that this one reads, each under its pass's target.
-    pub depths: &'a [(TextureId, Depths)],
+    /// The depth buffers of earlier passes that this one may read.
+    pub depths: &'a [KeptDepths],
     pub product: Product,
 }
+
+/// A pass's depth buffer, under its target.
+pub type KeptDepths = (TextureId, Depths);
 
 /// What a pass's envelope is of.
 #[derive(Clone, Copy, PartialEq)]

@@ -1,9 +1,10 @@
 //! The entry to the reference: a scene, compiled.
 
-use proofmark_scene::{Binding, Image, Pass, Target, TextureId, ValidFrame, ValidResources};
+use proofmark_scene::{Binding, Image, Pass, Size, Target, TextureId, ValidFrame, ValidResources};
 use proofmark_shader::ShaderError;
+use rayon::prelude::*;
 
-use crate::context::{Context, Product, STANDARD_SAMPLES, extent, sample_offsets};
+use crate::context::{Context, KeptDepths, Product, STANDARD_SAMPLES, extent, sample_offsets};
 use crate::native::Native;
 use crate::program::{EndlessLoop, Linked, MAX_LOOP_TURNS, Purpose};
 use crate::texture::{Depths, TextureStore};
@@ -30,6 +31,11 @@ impl From<EndlessLoop> for ReferenceError {
     fn from(EndlessLoop { line }: EndlessLoop) -> Self {
         Self::EndlessLoop { line }
     }
+}
+
+/// An image for [`Reference::paint`] to give a size.
+fn empty() -> Image {
+    Image { size: Size::new(0, 0), pixels: Vec::new() }
 }
 
 /// A scene's resources with their shaders compiled. It draws on rayon's current thread pool.
@@ -79,7 +85,23 @@ impl<'a> Reference<'a> {
         frame: &ValidFrame,
         earlier: &[Image],
     ) -> Result<Image, ReferenceError> {
-        self.paint(frame, earlier, &mut Vec::new(), Vec::new())
+        let mut image = empty();
+        self.paint_alone(frame, earlier, &mut image)?;
+        Ok(image)
+    }
+
+    /// [`Reference::paint`], after drawing again each pass whose depth it reads.
+    fn paint_alone(
+        &self,
+        frame: &ValidFrame,
+        earlier: &[Image],
+        image: &mut Image,
+    ) -> Result<Option<KeptDepths>, ReferenceError> {
+        let (pass, mut depths) = (self.next_pass(frame, earlier)?, Vec::new());
+        for (_, index) in self.depths_read(frame, earlier.len()) {
+            depths.extend(self.paint_alone(frame, &earlier[..index], &mut empty())?);
+        }
+        self.paint(frame, pass, earlier, &depths, image)
     }
 
     /// [`Reference::render`], reusing the memory of `images`.
@@ -88,43 +110,44 @@ impl<'a> Reference<'a> {
         frame: &ValidFrame,
         images: &mut Vec<Image>,
     ) -> Result<(), ReferenceError> {
-        let mut spare = std::mem::take(images).into_iter().map(|image| image.pixels);
-        let mut depths = Vec::new();
-        for _ in &frame.passes {
-            images.push(self.paint(
-                frame,
-                images,
-                &mut depths,
-                spare.next().unwrap_or_default(),
-            )?);
-        }
-        Ok(())
+        self.next_pass(frame, &[])?;
+        images.resize_with(frame.passes.len(), empty);
+        // Passes that read no other's target are drawn side by side.
+        let waves = frame.passes.chunk_by(|_, next| !next.reads_rendered_textures(self.resources));
+        // One entry into the pool keeps its threads awake from stage to stage.
+        rayon::scope(|_| {
+            let (mut drawn, mut depths) = (0, Vec::new());
+            for wave in waves {
+                let (earlier, images) = images.split_at_mut(drawn);
+                let kept = (wave.par_iter().zip(images))
+                    .map(|(pass, image)| self.paint(frame, pass, earlier, &depths, image))
+                    .collect::<Vec<_>>();
+                for kept in kept {
+                    depths.extend(kept?);
+                }
+                drawn += wave.len();
+            }
+            Ok(())
+        })
     }
 
-    /// Draws a pass into `pixels`. `depths` gains those that it reads and lacks, and its own if a
-    /// pass may read that.
+    /// Draws a pass into `image`, and returns its depths if a pass may read them.
     fn paint(
         &self,
         frame: &ValidFrame,
+        pass: &Pass,
         earlier: &[Image],
-        depths: &mut Vec<(TextureId, Depths)>,
-        mut pixels: Vec<[u8; 4]>,
-    ) -> Result<Image, ReferenceError> {
+        depths: &[KeptDepths],
+        image: &mut Image,
+    ) -> Result<Option<KeptDepths>, ReferenceError> {
         let known = [earlier];
-        let context =
-            self.context(frame, &known, &self.nominal, STANDARD_SAMPLES, Product::Color)?;
-        for (texture, pass) in depths_read(&context) {
-            if depths.iter().all(|(known, _)| *known != texture) {
-                self.paint(frame, &earlier[..pass], depths, Vec::new())?;
-            }
-        }
-        let (size, kept) = (context.target.size, kept_depth(self.resources, context.pass));
-        pixels.resize(size.pixels(), [0; 4]);
-        let mut image = Image { size, pixels };
+        let context = self.context(frame, pass, &known, depths, &self.nominal, STANDARD_SAMPLES);
+        let (size, kept) = (context.target.size, self.kept_depth(pass));
+        image.size = size;
+        image.pixels.resize(size.pixels(), [0; 4]);
         let mut own = kept.map(|_| Image { size, pixels: vec![[0; 4]; size.pixels()] });
-        nominal::render(&Context { depths, ..context }, &mut image, own.as_mut())?;
-        depths.extend(kept.zip(own.map(|own| Depths::new(vec![own]))));
-        Ok(image)
+        nominal::render(&context, image, own.as_mut())?;
+        Ok(kept.zip(own.map(|own| Depths::new(vec![own]))))
     }
 
     /// The envelope of the pass that follows those whose targets are `earlier`. Given a backend's
@@ -163,40 +186,47 @@ impl<'a> Reference<'a> {
         precision: Precision,
         product: Product,
     ) -> Result<Envelope, ReferenceError> {
-        let context =
-            self.context(frame, earlier, &self.bounds, precision.sample_positions, product)?;
+        let (pass, mut depths) = (self.next_pass(frame, earlier[0])?, Vec::new());
         // Not every API can read a depth buffer back, so its bounds stand in for the device's own.
-        let mut depths = Vec::new();
-        for (texture, pass) in depths_read(&context) {
-            let earlier: Vec<_> = earlier.iter().map(|images| &images[..pass]).collect();
+        for (texture, index) in self.depths_read(frame, earlier[0].len()) {
+            let earlier: Vec<_> = earlier.iter().map(|images| &images[..index]).collect();
             let bounds = self.bound(frame, &earlier, precision, Product::Depth)?;
             depths.push((texture, Depths::new(bounds.hull().into())));
         }
-        Ok(envelope::compute(&Context { depths: &depths, ..context }, precision)?)
+        let context =
+            self.context(frame, pass, earlier, &depths, &self.bounds, precision.sample_positions);
+        Ok(envelope::compute(&Context { product, ..context }, precision)?)
+    }
+
+    /// The pass that follows those whose targets are `earlier`.
+    fn next_pass<'f>(
+        &self,
+        frame: &'f ValidFrame,
+        earlier: &[Image],
+    ) -> Result<&'f Pass, ReferenceError> {
+        let resources = self.resources;
+        frame.belongs_to(resources).map_err(|error| ReferenceError::Misuse(error.to_string()))?;
+        let fit = frame.passes.iter().zip(earlier).all(|(pass, image)| {
+            image.size == resources.attachment(pass.target).size
+                && image.pixels.len() == image.size.pixels()
+        });
+        frame.passes.get(earlier.len()).filter(|_| fit).ok_or_else(|| {
+            ReferenceError::Misuse("the images are not those of the frame's first passes".into())
+        })
     }
 
     fn context<'b>(
         &'b self,
         frame: &'b ValidFrame,
+        pass: &'b Pass,
         earlier: &'b [&'b [Image]],
+        depths: &'b [KeptDepths],
         programs: &'b [Linked],
         four_samples: [[u8; 2]; 4],
-        product: Product,
-    ) -> Result<Context<'b>, ReferenceError> {
-        let resources = self.resources;
-        frame.belongs_to(resources).map_err(|error| ReferenceError::Misuse(error.to_string()))?;
-        let fit = frame.passes.iter().zip(earlier[0]).all(|(pass, image)| {
-            image.size == resources.attachment(pass.target).size
-                && image.pixels.len() == image.size.pixels()
-        });
-        let Some(pass) = frame.passes.get(earlier[0].len()).filter(|_| fit) else {
-            return Err(ReferenceError::Misuse(
-                "the images are not those of the frame's first passes".into(),
-            ));
-        };
-        let target = resources.attachment(pass.target);
+    ) -> Context<'b> {
+        let (resources, target) = (self.resources, self.resources.attachment(pass.target));
         let samples = sample_offsets(target.samples, four_samples);
-        Ok(Context {
+        Context {
             resources,
             frame,
             pass,
@@ -208,27 +238,25 @@ impl<'a> Reference<'a> {
             earlier,
             fixed_textures: &self.textures,
             rendered_textures: TextureStore::new(resources),
-            depths: &[],
-            product,
-        })
+            depths,
+            product: Product::Color,
+        }
     }
-}
 
-/// The depth buffers that a pass reads, each as its pass's target and position.
-fn depths_read(context: &Context) -> Vec<(TextureId, usize)> {
-    let earlier = context.frame.passes[..context.earlier[0].len()].iter().enumerate();
-    let kept =
-        earlier.filter_map(|(index, pass)| Some((kept_depth(context.resources, pass)?, index)));
-    let is_read = |&(texture, _): &_| {
-        context.pass.bindings(context.resources).any(|binding| binding == Binding::Depth(texture))
-    };
-    kept.filter(is_read).collect()
-}
+    /// The depth buffers that the pass at `index` reads, each as its own pass's target and position.
+    fn depths_read(&self, frame: &ValidFrame, index: usize) -> Vec<(TextureId, usize)> {
+        let earlier = frame.passes[..index].iter().enumerate();
+        let kept = earlier.filter_map(|(index, pass)| Some((self.kept_depth(pass)?, index)));
+        let bindings = || frame.passes[index].bindings(self.resources);
+        kept.filter(|&(texture, _)| bindings().any(|bound| bound == Binding::Depth(texture)))
+            .collect()
+    }
 
-/// A pass's target, if later passes may read its depth buffer.
-fn kept_depth(resources: &ValidResources, pass: &Pass) -> Option<TextureId> {
-    match pass.target {
-        Target::Texture { texture, .. } if resources.keeps_depth(texture) => Some(texture),
-        _ => None,
+    /// A pass's target, if later passes may read its depth buffer.
+    fn kept_depth(&self, pass: &Pass) -> Option<TextureId> {
+        match pass.target {
+            Target::Texture { texture, .. } if self.resources.keeps_depth(texture) => Some(texture),
+            _ => None,
+        }
     }
 }

@@ -68,9 +68,10 @@ impl Texels {
             for level in 0..self.levels {
                 let Image { size, pixels } = image(layer, level);
                 let (width, height) = (size.width as i32, size.height as i32);
+                let faces = self.cube.then(|| [0, 1, 2, 3, 4, 5].map(|face| image(face, level)));
                 let beyond = |x, y| {
-                    u32::from_le_bytes(if self.cube {
-                        cube::beyond_edge(self.format, &|face| image(face, level), layer, x, y)
+                    u32::from_le_bytes(if let Some(faces) = &faces {
+                        cube::beyond_edge(self.format, faces, layer as usize, x, y)
                     } else {
                         let [across, down] = self.address;
                         pixels[(wrap(down, y, height) * width + wrap(across, x, width)) as usize]
