@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glow::{HasContext, TRIANGLES};
+use glow::{HasContext, TRIANGLES, UNIFORM_BUFFER};
 use proofmark_scene::limits::{MAX_BINDINGS_OF_A_KIND, MAX_VERTEX_BUFFERS};
 use proofmark_scene::*;
 
@@ -73,7 +73,8 @@ impl<'a> Replay<'a> {
             uniform_instance: None,
         };
         replay.apply_pipeline(None);
-        for command in rest {
+        let mut rest = rest;
+        while let Some(command) = rest.split_off_first() {
             match *command {
                 Command::SetPipeline(id) => {
                     let old = (replay.pipeline, replay.compiled);
@@ -97,7 +98,61 @@ impl<'a> Replay<'a> {
                     replay.draw_indexed(indices, base_vertex, instances);
                 }
             }
+            if let Command::Draw { instances: Range { start: 0, .. }, .. }
+            | Command::DrawIndexed { instances: Range { start: 0, .. }, .. } = command
+            {
+                rest = replay.draw_at_offsets(rest);
+            }
         }
+    }
+
+    /// Runs the leading draws that only move one uniform's offset, and returns what is left. Such
+    /// draws come in thousands, and checking the other state for each would add a fifth to their
+    /// cost. It follows a draw from instance 0, which has set that state.
+    #[inline(never)]
+    fn draw_at_offsets<'c>(&mut self, mut commands: &'c [Command]) -> &'c [Command] {
+        const ONE: Range<u32> = 0..1;
+        let Inputs { gl, bindings, copy, .. } = self.inputs;
+        let [Command::SetBindGroup { slot, group, offset: Some(_) }, ..] = *commands else {
+            return commands;
+        };
+        let [Entry::Uniform { buffer, bytes, .. }] = bindings.groups[group.index()][..] else {
+            return commands;
+        };
+        let (place, buffer) = (self.compiled.places[slot as usize][0], Some(buffer[copy]));
+        self.uniforms[place as usize] = None;
+        while let [Command::SetBindGroup { slot: s, group: g, offset: Some(offset) }, draw, ..] =
+            commands
+            && (*s, *g) == (slot, group)
+        {
+            // SAFETY: see `run`.
+            unsafe {
+                let bind =
+                    || gl.bind_buffer_range(UNIFORM_BUFFER, place, buffer, *offset as i32, bytes);
+                match (draw, self.indices) {
+                    (Command::Draw { vertices, instances: ONE }, _) => {
+                        bind();
+                        gl.draw_arrays(TRIANGLES, vertices.start as i32, vertices.len() as i32);
+                    }
+                    (
+                        Command::DrawIndexed { indices, base_vertex: 0, instances: ONE },
+                        Some((_, format)),
+                    ) => {
+                        let start = (indices.start as usize * format.bytes()) as i32;
+                        bind();
+                        gl.draw_elements(
+                            TRIANGLES,
+                            indices.len() as i32,
+                            conv::index_type(format),
+                            start,
+                        );
+                    }
+                    _ => break,
+                }
+            }
+            commands = &commands[2..];
+        }
+        commands
     }
 
     fn buffer(&self, id: BufferId) -> glow::Buffer {
@@ -159,9 +214,11 @@ impl<'a> Replay<'a> {
                 Entry::Uniform { buffer, bytes, dynamic } => {
                     let range = (buffer[copy], if dynamic { offset } else { 0 }, bytes);
                     if self.uniforms[place as usize].replace(range) != Some(range) {
-                        let (target, buffer) = (glow::UNIFORM_BUFFER, Some(range.0));
+                        let buffer = Some(range.0);
                         // SAFETY: see `run`.
-                        unsafe { gl.bind_buffer_range(target, place, buffer, range.1, bytes) };
+                        unsafe {
+                            gl.bind_buffer_range(UNIFORM_BUFFER, place, buffer, range.1, bytes)
+                        };
                     }
                 }
                 // SAFETY: see `run`.
