@@ -1,5 +1,6 @@
 //! Recording, submitting and waiting for frames.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use ash::vk;
@@ -50,7 +51,7 @@ impl<'a> Loaded<'a> {
             Ok(Slot {
                 recorder: objects.recorder()?,
                 timer: Timer::new(&mut objects)?,
-                staging: objects.host_buffer(scene.upload_bytes())?,
+                staging: objects.upload_buffer(scene.upload_bytes())?,
             })
         });
         let slots = slots.collect::<Result<_, BackendError>>()?;
@@ -93,7 +94,7 @@ impl<'a> Loaded<'a> {
 
     /// # Safety
     /// `commands` is recording, and the pass was validated against this scene.
-    unsafe fn pass(&self, commands: vk::CommandBuffer, pass: &Pass, steps: &[Command]) {
+    unsafe fn pass(&self, commands: vk::CommandBuffer, pass: &Pass, mut steps: &[Command]) {
         const GRAPHICS: vk::PipelineBindPoint = vk::PipelineBindPoint::GRAPHICS;
         let device = &self.objects.device.raw;
         let (surface, size) =
@@ -121,7 +122,16 @@ impl<'a> Loaded<'a> {
             device.cmd_begin_render_pass(commands, &begin, vk::SubpassContents::INLINE);
             device.cmd_set_viewport(commands, 0, &[viewport]);
             device.cmd_set_scissor(commands, 0, &[area]);
-            for step in steps {
+            let bind = |layout, slot, group: &BindGroupId, offset: &[u32]| {
+                let set = std::slice::from_ref(&sets[group.index()]);
+                device.cmd_bind_descriptor_sets(commands, GRAPHICS, layout, slot, set, offset);
+            };
+            let draw = |vertices: &Range<u32>, instances: &Range<u32>| {
+                let (count, copies) =
+                    (vertices.end - vertices.start, instances.end - instances.start);
+                device.cmd_draw(commands, count, copies, vertices.start, instances.start);
+            };
+            while let Some(step) = steps.split_off_first() {
                 match step {
                     Command::SetPipeline(id) => {
                         let pipeline = &self.pipelines[id.index()];
@@ -129,10 +139,7 @@ impl<'a> Loaded<'a> {
                         device.cmd_bind_pipeline(commands, GRAPHICS, pipeline.raw);
                     }
                     Command::SetBindGroup { slot, group, offset } => {
-                        let (set, offset) = (&[sets[group.index()]], offset.as_slice());
-                        device.cmd_bind_descriptor_sets(
-                            commands, GRAPHICS, layout, *slot, set, offset,
-                        );
+                        bind(layout, *slot, group, offset.as_slice());
                     }
                     Command::SetVertexBuffer { slot, buffer } => {
                         device.cmd_bind_vertex_buffers(
@@ -146,13 +153,7 @@ impl<'a> Loaded<'a> {
                         let (buffer, kind) = (buffers[buffer.index()], conv::index_type(*format));
                         device.cmd_bind_index_buffer(commands, buffer, 0, kind);
                     }
-                    Command::Draw { vertices, instances } => device.cmd_draw(
-                        commands,
-                        vertices.end - vertices.start,
-                        instances.end - instances.start,
-                        vertices.start,
-                        instances.start,
-                    ),
+                    Command::Draw { vertices, instances } => draw(vertices, instances),
                     Command::DrawIndexed { indices, base_vertex, instances } => device
                         .cmd_draw_indexed(
                             commands,
@@ -162,6 +163,17 @@ impl<'a> Loaded<'a> {
                             *base_vertex,
                             instances.start,
                         ),
+                }
+                // These pairs come in thousands, and cost a tenth more by way of the `match`.
+                while let [
+                    Command::SetBindGroup { slot, group, offset: Some(offset) },
+                    Command::Draw { vertices, instances },
+                    rest @ ..,
+                ] = steps
+                {
+                    bind(layout, *slot, group, std::slice::from_ref(offset));
+                    draw(vertices, instances);
+                    steps = rest;
                 }
             }
             device.cmd_end_render_pass(commands);

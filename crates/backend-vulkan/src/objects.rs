@@ -106,11 +106,25 @@ impl<'a> Objects<'a> {
         Ok(self.buffer(bytes, usage, MemoryLocation::GpuOnly)?.0)
     }
 
-    /// A buffer to copy from or to. Uploads use cached system memory too: with `CpuToGpu` the
-    /// processor would write across the bus, which the device's copy does without its help.
+    /// A buffer in cached system memory, to copy from or to.
     pub fn host_buffer(&mut self, bytes: usize) -> Result<HostBuffer, BackendError> {
+        self.mapped_buffer(bytes, MemoryLocation::GpuToCpu)
+    }
+
+    /// A buffer for a frame's uploads, which is slow to read. As wgpu's, it is in the device's
+    /// memory if the processor can write there. Writes then leave the processor's cache to the
+    /// recording that follows, and the device's copy does not cross the bus.
+    pub fn upload_buffer(&mut self, bytes: usize) -> Result<HostBuffer, BackendError> {
+        self.mapped_buffer(bytes, MemoryLocation::CpuToGpu)
+    }
+
+    fn mapped_buffer(
+        &mut self,
+        bytes: usize,
+        location: MemoryLocation,
+    ) -> Result<HostBuffer, BackendError> {
         let usage = vk::BufferUsageFlags::TRANSFER_SRC | vk::BufferUsageFlags::TRANSFER_DST;
-        let (raw, memory) = self.buffer(bytes, usage, MemoryLocation::GpuToCpu)?;
+        let (raw, memory) = self.buffer(bytes, usage, location)?;
         let start = memory.mapped_ptr().ok_or("it is not mapped").during("using host memory")?;
         Ok(HostBuffer { raw, memory: NonNull::slice_from_raw_parts(start.cast(), bytes) })
     }
