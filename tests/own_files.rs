@@ -37,12 +37,19 @@ fn the_example_shaders_pass_unless_they_are_not_portable() {
     }
 }
 
+/// The last of these programs meets the bug of the probe `sum-at-break-if`, on a driver that has it.
 #[test]
-fn random_shaders_agree_with_the_drivers() {
-    // Seed 0 leads to a loop that lavapipe 22.3 compiles wrongly; see docs/scenes.md.
-    let command =
-        "check random-shader --random 5 --seed 1 --backend gl,vulkan,cpu --device llvmpipe";
-    Scratch::new().run(command).exits(0);
+fn random_shaders_agree_with_the_drivers_but_for_a_known_bug() {
+    let (scratch, options) = (Scratch::new(), "--backend gl,vulkan,cpu --device llvmpipe");
+    scratch.run(&format!("check probes:rule=sum-at-break-if {options} --out probe"));
+    scratch.run(&format!("check random-shader --random 5 {options} --out run"));
+    let (probes, rows) = (scratch.csv("probe/conformance.csv"), scratch.csv("run/conformance.csv"));
+    assert_eq!(rows.len(), 15);
+    for row in rows {
+        let probe = probes.iter().find(|probe| probe["backend"] == row["backend"]).unwrap();
+        let meets_bug = row["seed"] == "921185416" && probe["verdict"] == "fail";
+        assert_eq!(row["verdict"], if meets_bug { "fail" } else { "pass" }, "{row:?}");
+    }
 }
 
 #[test]

@@ -11,6 +11,8 @@ const KNOWN: &[(&str, &[&str], &str, &str)] = &[
     ("linear-interpolation", &["gles"], "", "Unsupported"),
     ("flat-interpolation", &["gles"], "", "Unsupported"),
     ("uniform-swizzle-index", &["gl", "gles", "wgpu-gl"], "Mesa 22.", "Fail"),
+    ("sum-at-break-if", &["vulkan", "wgpu-vulkan"], "Mesa 22.", "Fail"),
+    ("leading-bit-of-conversion", &["vulkan", "wgpu-vulkan", "gl", "wgpu-gl"], "Mesa 26.", "Fail"),
 ];
 
 fn check(name: &str) {

@@ -8,6 +8,7 @@ mod depth;
 mod inputs;
 mod interpolation;
 mod language;
+mod optimizers;
 pub mod sketch;
 mod targets;
 mod textures;
@@ -37,6 +38,7 @@ fn probes() -> impl Iterator<Item = &'static Probe> {
         targets::PROBES,
         builtins::PROBES,
         language::PROBES,
+        optimizers::PROBES,
     ];
     groups.into_iter().flatten()
 }

@@ -126,6 +126,15 @@ impl Sketch {
         self.pass.draws.push_mut(draw.vertices(0, buffer))
     }
 
+    /// Draws a fragment shader over the whole target, with a uniform of `floats` and `integers`.
+    pub fn program(&mut self, wgsl: &str, floats: [f32; 4], integers: [u32; 4]) {
+        let words = [floats.map(f32::to_bits), integers];
+        let inputs = parts::Uniforms::fixed(&mut self.resources, "inputs", words);
+        let pipeline = Pipeline { layouts: vec![inputs.layout], ..self.fragment(wgsl) };
+        self.draw("the program", &pipeline, &solid(WHOLE, [0.0; 4])).bind_groups[0] =
+            Some(inputs.group.into());
+    }
+
     /// Draws in the vertices' colours.
     pub fn paint(&mut self, name: &str, vertices: &[Vertex]) -> &mut Draw {
         let plain = self.plain();

@@ -10,8 +10,7 @@ mod statements;
 use proofmark_scene::*;
 
 use crate::assets::noise::Random;
-use crate::probes::sketch::{Sketch, WHOLE, solid};
-use crate::scenes::parts::Uniforms;
+use crate::probes::sketch::Sketch;
 use crate::{Parameter, SceneKind, SelectError, Setup, Values};
 use statements::Writer;
 
@@ -28,15 +27,12 @@ pub fn kind() -> SceneKind {
 
 fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> {
     let mut random = Random::new(setup.seed, 0);
-    let floats = [(); 4].map(|()| (random.between(-2.0, 2.0) as f32).to_bits());
+    let floats = [(); 4].map(|()| random.between(-2.0, 2.0) as f32);
     let integers = [(); 4].map(|()| (random.bits() as u32) >> (random.bits() % 32));
     let program =
         Writer::new(random, values.integer("depth")).program(values.integer("statements"));
 
     let mut sketch = Sketch::new();
-    let inputs = Uniforms::fixed(&mut sketch.resources, "inputs", [floats, integers]);
-    let pipeline = Pipeline { layouts: vec![inputs.layout], ..sketch.fragment(&program) };
-    sketch.draw("the program", &pipeline, &solid(WHOLE, [0.0; 4])).bind_groups[0] =
-        Some(inputs.group.into());
+    sketch.program(&program, floats, integers);
     Ok(Box::new(sketch.finish()))
 }
