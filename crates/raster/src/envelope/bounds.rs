@@ -46,6 +46,23 @@ pub fn within<S: Simd>(a: Span<S>, least: Span<S>, most: Span<S>) -> Unary<S> {
     Linear { low, high, ..same(a) }.only_if(a.is_defined())
 }
 
+/// `value`, which is `a + (b - a) * t`, with room for the roundings of `a * (1 - t) + b * t`.
+#[inline(always)]
+pub fn mixed<S: Simd>(value: Span<S>, [a, b]: [Span<S>; 2], t: Span<S>) -> Unary<S> {
+    let rest = max(1.0 - t.low, t.high - 1.0);
+    let error = ROUNDING * fma(3.0 * a.largest(), rest, 2.0 * b.largest() * t.largest());
+    // It adds none if `t` picks one end, and the two formulas are one if `a` is 0.
+    let is_no_worse = rest.simd_eq(0.0) | t.largest().simd_eq(0.0) | a.largest().simd_eq(0.0);
+    let error = pick(is_no_worse, 0.0, error);
+    // Between two ends of one sign it keeps that sign.
+    let between = t.low.simd_ge(0.0) & t.high.simd_le(1.0);
+    let (positive, negative) = (min(a.low, b.low).simd_ge(0.0), max(a.high, b.high).simd_le(0.0));
+    let least = pick(between & positive, min(value.low, 0.0), f32::NEG_INFINITY);
+    let most = pick(between & negative, max(value.high, 0.0), f32::INFINITY);
+    let (low, high) = (max(value.low - error, least), min(value.high + error, most));
+    Linear { error, low, high, ..same(value) }.only_if(value.is_defined())
+}
+
 #[inline(always)]
 pub fn add<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
     Linear {

@@ -48,6 +48,7 @@ pub fn operate<S: Simd>(
         | Op::Sin
         | Op::Cos
         | Op::Within
+        | Op::Mixed
         | Op::InverseSine
         | Op::CubeLevel => {
             let x = a.span();
@@ -60,6 +61,7 @@ pub fn operate<S: Simd>(
                 // A plain logarithm's second operand is 0.
                 Op::Log2 | Op::PowLog2 => bounds::log2(x, b.span().low.simd_gt(0.0)),
                 Op::Sin | Op::Cos => bounds::wave(x, op == Op::Sin),
+                Op::Mixed => bounds::mixed(x, [b.span(), c.span()], d.span()),
                 Op::Within => bounds::within(x, b.span(), c.span()),
                 _ => {
                     bounds::same(x).widened(if op == Op::CubeLevel { CUBE_LEVEL } else { ARCSINE })

@@ -131,7 +131,7 @@ meanings! {
         Op::ShiftLeft => |a, b| a.shift_left(b & 31),
         Op::SintShiftRight => |a, b| a.signed_shift_right(b & 31),
         Op::UintShiftRight => |a, b| a.shift_right(b & 31),
-        Op::Within | Op::InverseSine | Op::CubeLevel | Op::Pin | Op::Require => |a| a,
+        Op::Within | Op::InverseSine | Op::CubeLevel | Op::Mixed | Op::Pin | Op::Require => |a| a,
     }
     lane_by_lane {
         Op::LeadingZeros => |a| a.leading_zeros(),

@@ -64,6 +64,8 @@ pub enum Op {
     InverseSine,
     /// `a`, a mip level in a cube map, where drivers approximate more.
     CubeLevel,
+    /// `a`, the result of `mix(b, c, d)`, which drivers also compute by another formula.
+    Mixed,
     /// `a`, whose bits matter, so that no error in it can be tolerated.
     Pin,
     /// `a`, where the result of the shader is undefined unless `b`.
@@ -75,7 +77,12 @@ impl Op {
     pub fn is_hint(self) -> bool {
         matches!(
             self,
-            Self::Within | Self::InverseSine | Self::CubeLevel | Self::Pin | Self::Require
+            Self::Within
+                | Self::InverseSine
+                | Self::CubeLevel
+                | Self::Mixed
+                | Self::Pin
+                | Self::Require
         )
     }
 
@@ -121,6 +128,7 @@ impl Op {
                 | FromUint
                 | InverseSine
                 | CubeLevel
+                | Mixed
                 | RoundEitherWay
                 | Require
         )

@@ -3,7 +3,11 @@
 use proofmark_raster::Reference;
 use proofmark_scene::ValidResources;
 
-use crate::folder::{Folder, assert_says, encodings};
+use proofmark_scene::DevicePrecision;
+use proofmark_workloads::Setup;
+
+use crate::folder::{Folder, SIZE, assert_says, encodings};
+use crate::harness::Shot;
 
 const GRADIENT: &str = "struct Inputs { time: f32, frame: u32, resolution: vec2f }
 @group(0) @binding(0) var<uniform> inputs: Inputs;
@@ -69,4 +73,29 @@ fn the_reference_refuses_arrays_that_are_copied_without_end() {
         let resources = ValidResources::new(folder.build("s.wgsl").unwrap().resources()).unwrap();
         assert_says(&Reference::new(&resources).err().unwrap().to_string(), "operations");
     }
+}
+
+#[test]
+fn either_formula_for_mix_is_allowed() {
+    let shader = |mixed: &str| {
+        format!(
+            "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{
+                let a = bitcast<f32>(0xbf000000u + u32(p.x) * 40503u);
+                let b = bitcast<f32>(bitcast<u32>(a) + u32(p.z));
+                let t = bitcast<f32>(0x3e800000u + u32(p.y) * 104729u);
+                return vec4f(step(a, {mixed}), step({mixed}, a), 0, 1);
+            }}"
+        )
+    };
+    let folder = Folder::with(&[
+        ("mix.wgsl", &shader("mix(a, b, t)")),
+        ("sum.wgsl", &shader("a * (1 - t) + b * t")),
+    ]);
+    let (shot, by_sum) =
+        (Shot::new(&folder.selector("mix.wgsl"), Setup::new(SIZE), 0), folder.draw("sum.wgsl", 0));
+    assert!(by_sum != shot.image(), "the formulas should round differently");
+    let envelope =
+        shot.reference().envelope(&shot.frame, &[], DevicePrecision::default().into()).unwrap();
+    assert_eq!(envelope.failed_pixels(&by_sum), []);
+    assert!(envelope.widest_boxes().all(|widest| widest.width() == 0));
 }

@@ -104,7 +104,8 @@ impl Builder {
             Fun::Fma => self.multiply_add(a, b, c),
             Fun::Mix => {
                 let span = self.op(Op::Sub, [b, a]);
-                self.multiply_add(span, c, a)
+                let mixed = self.multiply_add(span, c, a);
+                self.op(Op::Mixed, [mixed, a, b, c])
             }
             Fun::SmoothStep => {
                 let (along, span) = (self.op(Op::Sub, [c, a]), self.op(Op::Sub, [b, a]));
