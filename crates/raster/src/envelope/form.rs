@@ -103,11 +103,13 @@ impl<S: Simd> Form<S> {
     pub fn apply<const N: usize>(&self, operands: [&Self; N], line: u32, operation: Linear<S, N>) {
         let Linear { center, mut slopes, error, low, high } = operation;
         let mut span = Span { center: clamp(center, low, high), low, high };
-        let (mut residual, mut symbols) = (error + (span.center - center).abs(), 0);
+        // Each sum starts with what is known first, since the next operation waits for all of it.
+        let (mut carried, mut symbols) = (floats(center.simd, 0.0), 0);
         for index in 0..N {
-            residual = fma(slopes[index].abs(), operands[index].residual.get(), residual);
+            carried = fma(slopes[index].abs(), operands[index].residual.get(), carried);
             symbols |= operands[index].symbols();
         }
+        let mut residual = carried + error + (span.center - center).abs();
         // Where the form would say less than the interval does, or overflows, it is dropped.
         let useful =
             (residual + residual).simd_lt(span.width()) & span.width().simd_lt(f32::INFINITY);
@@ -119,17 +121,18 @@ impl<S: Simd> Form<S> {
             }
             symbols = if useful.any_true() { symbols } else { 0 };
         }
-        let mut radius = residual;
+        let mut shared = floats(center.simd, 0.0);
         for symbol in bits(symbols) {
             let mut term = slopes[0] * operands[0].terms[symbol].get();
             for index in 1..N {
                 term = fma(slopes[index], operands[index].terms[symbol].get(), term);
             }
-            radius += term.abs();
+            shared += term.abs();
             self.terms[symbol].set(term);
         }
         // A little more than the radius covers the rounding in the sums above.
-        let radius = fma(radius, 1.0 + 16.0 * f32::EPSILON, span.center.abs() * f32::EPSILON);
+        let radius =
+            fma(shared + residual, 1.0 + 16.0 * f32::EPSILON, span.center.abs() * f32::EPSILON);
         (span.low, span.high) =
             (max(span.center - radius, span.low), min(span.center + radius, span.high));
         self.set(span, residual, symbols);

@@ -148,7 +148,8 @@ pub fn interpolate<S: Simd>(
             let radius = if differs { (last - value).abs() + radius + last_radius } else { radius };
             set_flat(form, lanes, floats(simd, value), radius);
         } else {
-            let [p, q, r] = corners.map(|corner| read(corner.row, index));
+            let [p, q, r] = corners;
+            let (p, q, r) = (read(p.row, index), read(q.row, index), read(r.row, index));
             let weights =
                 if interpolation == Interpolation::Linear { &linear } else { &perspective };
             weights.set(form, [p.0, q.0, r.0], p.1.max(q.1).max(r.1));

@@ -50,11 +50,13 @@ pub(super) fn add(
         chunk.vertices.push(clipper.project(&chunk.rows, row));
     }
     for instance in 0..piece.instances.len() {
-        for corners in corners.as_chunks::<3>().0 {
-            let local = corners.map(|corner| instance * shaded.len() + corner as usize);
-            let [a, b, c] = local.map(|vertex| outcodes[vertex]);
-            let corners = local.map(|vertex| (first_vertex + vertex) as u32);
-            let provoking = [0, 2].map(|corner| chunk.vertices[corners[corner] as usize].row);
+        let (outcodes, first) =
+            (&outcodes[instance * shaded.len()..], first_vertex + instance * shaded.len());
+        for &[p, q, r] in corners.as_chunks::<3>().0 {
+            let [a, b, c] = [outcodes[p as usize], outcodes[q as usize], outcodes[r as usize]];
+            let corners = [first as u32 + p, first as u32 + q, first as u32 + r];
+            let provoking =
+                [chunk.vertices[first + p as usize].row, chunk.vertices[first + r as usize].row];
             let triangle =
                 Triangle { corners, provoking, draw: piece.draw, pixels: Default::default() };
             if a | b | c == 0 {

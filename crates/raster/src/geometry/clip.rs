@@ -31,10 +31,11 @@ impl Clipper<'_> {
         self.values() << u8::from(self.slack.is_some())
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, row: &[f32]) -> [[f64; 4]; 2] {
-        let four = |start: usize| std::array::from_fn(|axis| f64::from(row[start + axis]));
-        [four(0), if self.slack.is_some() { four(self.values()) } else { [0.0; 4] }]
+        let four = |four: &[f32]| [four[0].into(), four[1].into(), four[2].into(), four[3].into()];
+        let errors = if self.slack.is_some() { &row[self.values()..][..4] } else { &[0.0; 4] };
+        [four(&row[..4]), four(errors)]
     }
 
     /// How far inside each plane a vertex is. The depth planes give way by the vertex's error, so
@@ -59,7 +60,7 @@ impl Clipper<'_> {
     }
 
     /// The vertex of the row at `start`. It means nothing if the row's outcode is not 0.
-    #[inline]
+    #[inline(always)]
     pub fn project(&self, rows: &[f32], start: usize) -> Vertex {
         let [[x, y, z, w], errors] = self.position(&rows[start..]);
         let weight = 1.0 / w;

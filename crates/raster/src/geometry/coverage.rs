@@ -38,10 +38,10 @@ impl<S: Simd, const N: usize> Coverage<S, N> {
         for (index, edge) in setup.edges.iter().enumerate() {
             let within = columns * edge.a + rows * edge.b;
             for (lanes, offset) in coverage.lanes.iter_mut().zip(&offsets[..N]) {
-                let point = [0, 1].map(|axis| tile.origin[axis] * SUBPIXELS + offset[axis]);
                 // Values at pixels differ by multiples of SUBPIXELS, so dividing keeps every sign;
                 // and they differ by under 2^30 across a tile, so clamping does too.
-                let value = (edge.at(point) - threshold(edge)) >> SUBPIXELS.ilog2();
+                let value =
+                    (edge.at(tile.subpixels(*offset)) - threshold(edge)) >> SUBPIXELS.ilog2();
                 let first = value.clamp(-(1 << 30), 1 << 30) as i32;
                 lanes[index] = within + first;
                 let greatest = first + 3 * (edge.a.max(0) + edge.b.max(0));

@@ -77,7 +77,8 @@ impl Triangle {
     /// The first and last column, and the first and last row, that may have a covered sample.
     #[inline(always)]
     pub fn pixels(&self) -> [[i32; 2]; 2] {
-        self.pixels.map(|ends| ends.map(i32::from))
+        let [[left, right], [top, bottom]] = self.pixels;
+        [[left.into(), right.into()], [top.into(), bottom.into()]]
     }
 }
 

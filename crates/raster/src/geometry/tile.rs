@@ -134,10 +134,16 @@ impl Tile {
         [4 * column + COLUMNS[lane], 4 * row + ROWS[lane]]
     }
 
-    /// The position in the image of the sample at `offset` in the tile's first pixel.
+    /// The position in the image, in subpixels, of the sample at `offset` in the tile's first pixel.
+    #[inline(always)]
+    pub fn subpixels(&self, [x, y]: [i32; 2]) -> [i32; 2] {
+        [self.origin[0] * SUBPIXELS + x, self.origin[1] * SUBPIXELS + y]
+    }
+
+    /// The same in pixels.
     #[inline(always)]
     pub fn first_point(&self, offset: [i32; 2]) -> [f32; 2] {
-        [0, 1].map(|axis| (self.origin[axis] * SUBPIXELS + offset[axis]) as f32 / SUBPIXELS as f32)
+        self.subpixels(offset).map(|at| at as f32 / SUBPIXELS as f32)
     }
 
     /// [`Tile::first_point`] for each of a pass's `N` samples.
@@ -200,9 +206,9 @@ impl Tile {
     /// `pixels`, some of which are in the tile.
     #[inline(always)]
     pub fn blocks(&self, pixels: [[i32; 2]; 2]) -> [[usize; 2]; 2] {
-        let along = |axis: usize| {
-            pixels[axis].map(|at| (at - self.origin[axis]).clamp(0, TILE - 1) as usize / 4)
+        let block = |axis: usize, end: usize| {
+            (pixels[axis][end] - self.origin[axis]).clamp(0, TILE - 1) as usize / 4
         };
-        [along(0), along(1)]
+        [[block(0, 0), block(0, 1)], [block(1, 0), block(1, 1)]]
     }
 }
