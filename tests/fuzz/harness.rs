@@ -13,8 +13,9 @@ use rustix::process::{Resource, Rlimit, setrlimit};
 
 use crate::mutate::Mutator;
 
-/// An allocation past this fails, which ends the program. It counts the stacks of threads too.
-const MEMORY_BYTES: u64 = 1 << 30;
+/// An allocation past this fails, which ends the program. It counts the stacks of threads too,
+/// which are far larger in a debug build.
+const MEMORY_BYTES: u64 = if cfg!(debug_assertions) { 8 << 30 } else { 1 << 30 };
 /// An input that takes this long is a hang.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// The inputs that are tried when no time is set.

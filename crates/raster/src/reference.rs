@@ -62,7 +62,8 @@ impl<'a> Reference<'a> {
         Ok(Self { resources, nominal, bounds, textures, simd }.with_simd(simd))
     }
 
-    /// Uses `simd` and not the widest instruction set. Results do not depend on it.
+    /// Uses `simd` and not the widest instruction set. Images do not depend on it, unless a shader
+    /// reads the bits of a NaN.
     pub fn with_simd(mut self, simd: InstructionSet) -> Self {
         for Linked { vertex, fragment, .. } in &mut self.nominal {
             for program in [vertex, fragment] {

@@ -12,29 +12,25 @@ use naga::TypeInner;
 const MAX_NESTING: usize = 4000;
 /// The most declarations outside functions, and so the longest chain of them.
 const MAX_DECLARATIONS: usize = 10_000;
-/// The most tokens once every array or struct that is a constant is written out where it is named.
-const MAX_EXPANDED_TOKENS: usize = 4_000_000;
+/// The most names and numbers once every array or struct that is a constant is written out where it
+/// is named.
+const MAX_EXPANDED_WORDS: usize = 4_000_000;
 /// The deepest nesting of arrays and structs.
 const MAX_TYPE_DEPTH: usize = 255;
 
-/// Names what is past its limit.
-pub(crate) fn check_text(source: &str) -> Result<(), String> {
+/// What is past its limit, and the token at which it is.
+type Excess<'a> = (String, &'a str);
+
+/// Names what is past its limit, with its line.
+pub(crate) fn check_text(source: &str) -> Result<(), (String, usize)> {
     let tokens = tokens(source);
-    let (nesting, declarations) = nesting_and_declarations(&tokens);
-    if nesting > MAX_NESTING {
-        Err(format!("code that is chained or nested over {MAX_NESTING} deep"))
-    } else if declarations > MAX_DECLARATIONS {
-        Err(format!("a shader of over {MAX_DECLARATIONS} declarations"))
-    } else if Constants::new(&tokens).expanded(&tokens) > MAX_EXPANDED_TOKENS {
-        Err(format!(
-            "a shader of over {MAX_EXPANDED_TOKENS} tokens, with its constants written out,"
-        ))
-    } else {
-        Ok(())
-    }
+    check_nesting(&tokens).and_then(|()| check_constants(&tokens)).map_err(|(excess, token)| {
+        let before = &source[..token.as_ptr().addr() - source.as_ptr().addr()];
+        (excess, 1 + before.matches('\n').count())
+    })
 }
 
-/// The same for the types of a parsed module, each of which comes after its parts.
+/// Names a type that is too deep. Each type of a parsed module comes after its parts.
 pub(crate) fn check_types(module: &naga::Module) -> Result<(), String> {
     let mut depths: Vec<usize> = Vec::new();
     for (_, ty) in module.types.iter() {
@@ -49,11 +45,33 @@ pub(crate) fn check_types(module: &naga::Module) -> Result<(), String> {
     fits.then_some(()).ok_or(format!("a type that is nested over {MAX_TYPE_DEPTH} deep"))
 }
 
-/// Words, numbers and marks, without blanks and comments.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && !is_blank(c)
+}
+
+/// Whether a token is a name or a number.
+fn is_word(token: &str) -> bool {
+    token.trim_start_matches('.').starts_with(is_in_word)
+}
+
+/// The length of the number that `text` starts with.
+fn number_length(text: &[u8]) -> usize {
+    let exponent = if matches!(text, [b'0', b'x' | b'X', ..]) { b'p' } else { b'e' };
+    let mut points = usize::from(text[0] == b'.');
+    let goes_on = |pair: &&[u8]| match pair[1] {
+        b'+' | b'-' => pair[0].to_ascii_lowercase() == exponent,
+        b'.' => std::mem::replace(&mut points, 1) == 0,
+        other => other.is_ascii_alphanumeric(),
+    };
+    1 + text.windows(2).take_while(goes_on).count()
+}
+
+/// Names, numbers and marks, without blanks and comments.
 fn tokens(mut text: &str) -> Vec<&str> {
-    let is_blank = |c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}');
-    let is_in_word =
-        |c: char| c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && !is_blank(c);
     let ends_line = |c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
     let (mut tokens, mut open_comments) = (Vec::new(), 0);
     while let Some(first) = text.chars().next() {
@@ -61,6 +79,7 @@ fn tokens(mut text: &str) -> Vec<&str> {
             [b'/', b'*', ..] | [b'<', b'<' | b'=', ..] => 2,
             [b'*', b'/', ..] if open_comments > 0 => 2,
             [b'/', b'/', ..] if open_comments == 0 => text.find(ends_line).unwrap_or(text.len()),
+            number @ ([b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) => number_length(number),
             _ if is_in_word(first) => text.find(|c| !is_in_word(c)).unwrap_or(text.len()),
             _ => first.len_utf8(),
         };
@@ -81,39 +100,56 @@ fn tokens(mut text: &str) -> Vec<&str> {
 struct Level {
     /// The depth of the deepest item that has ended.
     deepest: usize,
-    /// The operators of the present item, and the depth of the deepest brackets in it.
-    operators: usize,
+    /// The operators of the present item that bind no tighter than a sum.
+    loose: usize,
+    /// The depth of its deepest term that has ended.
+    deepest_term: usize,
+    /// The other operators of the present term, and the depth of the deepest brackets in it.
+    tight: usize,
     inner: usize,
     /// How many `<` may have begun a template list, in which a comma ends no item.
     templates: usize,
 }
 
 impl Level {
+    fn term_depth(&self) -> usize {
+        self.deepest_term.max(self.tight + self.inner)
+    }
+
     fn depth(&self) -> usize {
-        self.deepest.max(self.operators + self.inner)
+        self.deepest.max(self.loose + self.term_depth())
     }
 }
 
-fn nesting_and_declarations(tokens: &[&str]) -> (usize, usize) {
+fn check_nesting<'a>(tokens: &[&'a str]) -> Result<(), Excess<'a>> {
     let (mut level, mut outer, mut declarations) = (Level::default(), Vec::<Level>::new(), 0);
+    let check = |depth: usize, token| {
+        let excess = || (format!("code that is chained or nested over {MAX_NESTING} deep"), token);
+        (depth <= MAX_NESTING).then_some(()).ok_or_else(excess)
+    };
     for (position, &token) in tokens.iter().enumerate() {
+        let ends_operand = |last: &&str| is_word(last) || matches!(*last, ")" | "]");
         match token {
             "(" | "[" | "{" => outer.push(std::mem::take(&mut level)),
             ")" | "]" | "}" => {
                 let inner = std::mem::replace(&mut level, outer.pop().unwrap_or_default());
                 level.inner = level.inner.max(inner.depth());
-                level.operators += 1;
+                level.tight += 1;
             }
-            "<" => (level.operators, level.templates) = (level.operators + 1, level.templates + 1),
+            "+" | "-" if tokens[..position].last().is_some_and(ends_operand) => {
+                (level.deepest_term, level.tight, level.inner) = (level.term_depth(), 0, 0);
+                level.loose += 1;
+            }
+            "<" => (level.loose, level.templates) = (level.loose + 1, level.templates + 1),
             ">" => {
-                level.operators += 1;
+                level.loose += 1;
                 level.templates = level.templates.saturating_sub(1);
             }
-            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "!" | "~" | "." | "=" | "<<" | "<=" => {
-                level.operators += 1;
-            }
+            "&" | "|" | "^" | "=" | "<<" | "<=" => level.loose += 1,
+            "+" | "-" | "*" | "/" | "%" | "!" | "~" | "." => level.tight += 1,
             _ => {}
         }
+        check(level.depth(), token)?;
         let ends_item = match token {
             "," => level.templates == 0,
             "}" => tokens.get(position + 1) != Some(&"else"),
@@ -123,46 +159,92 @@ fn nesting_and_declarations(tokens: &[&str]) -> (usize, usize) {
             level = Level { deepest: level.depth(), ..Level::default() };
             declarations += usize::from(outer.is_empty());
         }
+        if declarations > MAX_DECLARATIONS {
+            return Err((format!("a shader of over {MAX_DECLARATIONS} declarations"), token));
+        }
     }
     // naga finds that a bracket is not closed only once it has read what follows.
-    (outer.iter().map(Level::depth).sum::<usize>() + level.depth(), declarations)
+    let unclosed = outer.iter().map(Level::depth).sum::<usize>() + level.depth();
+    tokens.last().map_or(Ok(()), |last| check(unclosed, last))
 }
 
-/// The constants of a shader. Those of one name in different scopes count as one.
-struct Constants<'a> {
-    values: HashMap<&'a str, Vec<&'a str>>,
+/// The statements, each with whether it is inside braces.
+fn statements<'t, 'a>(tokens: &'t [&'a str]) -> impl Iterator<Item = (&'t [&'a str], bool)> {
+    let statements = tokens.split_inclusive(|&token| matches!(token, ";" | "{" | "}"));
+    statements.scan(0usize, |open, statement| {
+        let is_inside = *open > 0;
+        *open += usize::from(statement.ends_with(&["{"]));
+        *open = open.saturating_sub(statement.ends_with(&["}"]).into());
+        Some((statement, is_inside))
+    })
+}
+
+/// The name and the rest of the constant that a statement declares.
+fn constant<'t, 'a>(statement: &'t [&'a str]) -> Option<(&'a str, &'t [&'a str])> {
+    let (name, value) = statement.splitn(2, |&token| token == "const").nth(1)?.split_first()?;
+    Some((name, value))
+}
+
+fn check_constants<'a>(tokens: &[&'a str]) -> Result<(), Excess<'a>> {
+    let types = tokens.windows(2).filter(|pair| matches!(pair[0], "struct" | "alias"));
+    let outside = statements(tokens).filter(|(_, is_inside)| !is_inside);
+    let mut constants = Constants {
+        unmeasured: outside.filter_map(|(statement, _)| constant(statement)).collect(),
+        composites: types.map(|pair| pair[1]).chain(["array"]).collect(),
+        sizes: HashMap::new(),
+    };
+    // Those outside functions may be named before they are declared. Those inside may not, and one
+    // may hide another, so a name stands for the largest that it has been in its function.
+    let names: Vec<_> = constants.unmeasured.keys().copied().collect();
+    names.into_iter().for_each(|name| _ = constants.size(name));
+    let (mut words, mut hidden) = (0usize, Vec::new());
+    for (statement, is_inside) in statements(tokens) {
+        if !is_inside {
+            constants.sizes.extend(hidden.drain(..).rev());
+        }
+        words = words.saturating_add(constants.expanded(statement));
+        if words > MAX_EXPANDED_WORDS {
+            let excess = format!(
+                "a shader of over {MAX_EXPANDED_WORDS} names and numbers, with its constants written out,"
+            );
+            return Err((excess, statement[0]));
+        }
+        if let Some((name, value)) = constant(statement).filter(|_| is_inside) {
+            let (old, new) = (constants.size(name), constants.measure(value));
+            constants.sizes.insert(name, old.max(new));
+            hidden.push((name, old));
+        }
+    }
+    Ok(())
+}
+
+/// How many names and numbers each constant is, once it is written out.
+struct Constants<'t, 'a> {
+    unmeasured: HashMap<&'a str, &'t [&'a str]>,
     /// The names that construct an array or a struct.
     composites: HashSet<&'a str>,
-    /// The tokens of each constant that has been written out.
     sizes: HashMap<&'a str, usize>,
 }
 
-impl<'a> Constants<'a> {
-    fn new(tokens: &[&'a str]) -> Self {
-        let mut values = HashMap::<_, Vec<_>>::new();
-        for statement in tokens.split(|&token| matches!(token, ";" | "{" | "}")) {
-            if let Some([name, value @ ..]) = statement.splitn(2, |&it| it == "const").nth(1) {
-                values.entry(*name).or_default().extend(value);
-            }
-        }
-        let types = tokens.windows(2).filter(|pair| matches!(pair[0], "struct" | "alias"));
-        let composites = types.map(|pair| pair[1]).chain(["array"]).collect();
-        Self { values, composites, sizes: HashMap::new() }
+impl<'a> Constants<'_, 'a> {
+    fn expanded(&mut self, tokens: &[&'a str]) -> usize {
+        let words = tokens.iter().filter(|token| is_word(token));
+        words.fold(0, |sum, word| sum.saturating_add(self.size(word)))
     }
 
-    fn expanded(&mut self, tokens: &[&'a str]) -> usize {
-        tokens.iter().fold(0, |sum, token| sum.saturating_add(self.size(token)))
+    fn measure(&mut self, value: &[&'a str]) -> usize {
+        if value.iter().any(|token| self.composites.contains(token)) {
+            self.expanded(value)
+        } else {
+            // Arithmetic gives a number, a vector or a matrix, and anything else is a part.
+            value.iter().map(|token| self.size(token)).max().unwrap_or(1)
+        }
     }
 
     fn size(&mut self, name: &'a str) -> usize {
         // Taking the value out ends a circle of constants, which is for naga to refuse.
-        if let Some(value) = self.values.remove(name) {
-            let size = if value.iter().any(|token| self.composites.contains(token)) {
-                self.expanded(&value)
-            } else {
-                // Arithmetic gives a number, a vector or a matrix, and anything else is a part.
-                value.iter().map(|token| self.size(token)).max().unwrap_or(1)
-            };
+        if let Some(value) = self.unmeasured.remove(name) {
+            let size = self.measure(value);
             self.sizes.insert(name, size);
         }
         self.sizes.get(name).copied().unwrap_or(1)
@@ -195,17 +277,36 @@ mod tests {
             ("", chain("/* ; /* ; */ ; */ * x // ;\r"), "nested over 4000"),
             ("", format!("if x > 0 {{}} {}", "else if true {}".repeat(20_000)), "nested over 4000"),
             (&each("const c% = c^;", 20_000), String::new(), "10000 declarations"),
-            (&(each("const c% = array(c^, c^);", 40) + "const c40 = 1;"), String::new(), "tokens"),
+            (&(each("const c% = array(c^, c^);", 40) + "const c40 = 1;"), String::new(), "numbers"),
+            ("const c = 1;", "{ const c = array(c, c);".repeat(40) + &"}".repeat(40), "numbers"),
+            ("", chain("*x*1e-5*-x"), "nested over 4000"),
             (&(each("struct S% { a: S^ }", 300) + "alias S300 = f32;"), String::new(), "over 255"),
         ] {
             let error = shader(before, &body).unwrap_err();
-            assert!(error.starts_with("s.wgsl: ") && error.contains(expected), "{error}");
+            assert!(error.starts_with("s.wgsl:") && error.contains(expected), "{error}");
         }
+    }
+
+    #[test]
+    fn measures_are_near_the_truth_and_name_their_line() {
+        let sum = |terms| format!("fn f() {{\n x = 0{}; }}", " + 0.5 * p.x * -1e-3".repeat(terms));
+        assert_eq!(super::check_text(&sum(3990)), Ok(()));
+        assert_eq!(super::check_text(&sum(4000)).unwrap_err().1, 2);
+        let reads = |count| {
+            format!(
+                "const w = array({});\nfn f() {{ {} }}",
+                "-0.25, ".repeat(1000),
+                "x += w[1];".repeat(count)
+            )
+        };
+        assert_eq!(super::check_text(&reads(3900)), Ok(()));
+        assert_eq!(super::check_text(&reads(4000)).unwrap_err().1, 2);
     }
 
     #[test]
     fn what_is_long_but_within_the_limits_is_translated() {
         let table = format!("const table = array({});", "1.0 / 3.0, f32(1 << 2), ".repeat(1000));
+        let rows = format!("const rows = array({});", "0.5, ".repeat(16));
         // Translating runs on the test's own stack, and a debug build has far larger frames.
         let links = if cfg!(debug_assertions) { 30 } else { 1000 };
         let glsl = GlslOptions {
@@ -217,6 +318,10 @@ mod tests {
         for (before, body) in [
             (table, "x = table[i32(x)]; if x < 1 { x += 1; }".repeat(100)),
             (String::new(), format!("x = x{};", "+x".repeat(links))),
+            (
+                each(&format!("fn g%(i: u32) -> f32 {{ {rows} return rows[i]; }}"), 600),
+                String::new(),
+            ),
             (each("const c% = c^ * c^;", 9000) + "const c9000 = 1;", "x = c0;".into()),
         ] {
             let shader = shader(&before, &body).unwrap();

@@ -56,8 +56,8 @@ pub enum ShaderError {
     },
 }
 
-fn too_bulky(name: &str, construct: String) -> ShaderError {
-    ShaderError::Unsupported { place: name.into(), construct }
+fn too_bulky(place: &str, construct: String) -> ShaderError {
+    ShaderError::Unsupported { place: place.into(), construct }
 }
 
 /// A parsed and validated WGSL module.
@@ -77,7 +77,8 @@ impl Shader {
             return Err(ShaderError::TooLong(name.into()));
         }
         let parse = || {
-            bulk::check_text(source).map_err(|construct| too_bulky(name, construct))?;
+            bulk::check_text(source)
+                .map_err(|(construct, line)| too_bulky(&format!("{name}:{line}"), construct))?;
             let shader = Self::validate(name, source.into())?;
             Ok(Self { clamped: shader.clamp_indices()?.map(Box::new), ..shader })
         };

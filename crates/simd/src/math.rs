@@ -63,14 +63,14 @@ fn sine<L: Lanes>(x: Word<L>, k: Word<L>, half_turns: Word<L>) -> L {
     ((r * polynomial(r * r, series)) ^ half_turns.shift_left(31)).0
 }
 
-/// The sine of an angle in radians.
+/// The sine of an angle in radians. Past 2^22 half turns it is any value from about -1 to 1.
 #[inline(always)]
 pub fn sin<L: Lanes>(x: L) -> L {
     let shifted = Word(x) * FRAC_1_PI + ROUNDER;
     sine(Word(x), shifted - ROUNDER, shifted)
 }
 
-/// The cosine of an angle in radians.
+/// The cosine, with the range of [`sin`].
 #[inline(always)]
 pub fn cos<L: Lanes>(x: L) -> L {
     let shifted = Word(x).mul_add(FRAC_1_PI, 0.5) + ROUNDER;

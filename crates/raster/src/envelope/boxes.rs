@@ -129,7 +129,7 @@ impl Envelope {
     }
 
     /// Each pixel's widest box. A colour inside it is allowed; for any other, ask
-    /// [`Envelope::allowed`].
+    /// [`Envelope::allowed`]. [`Envelope::regions`] is the faster way through them.
     pub fn widest_boxes(&self) -> impl ExactSizeIterator<Item = ColorBox> {
         (0..self.size.pixels()).map(|pixel| self.pixel(pixel).widest)
     }

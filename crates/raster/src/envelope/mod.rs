@@ -66,17 +66,16 @@ fn compute_with<S: Simd>(
     }
     let (merger, nearest_wins) = (Merger::new(context, clear), scanner::nearest_wins(context));
     let mut patches: Vec<_> = tiles.clone().map(|_| None).collect();
-    tiles.zip(&mut patches).par_bridge().try_for_each_init(
+    let reached = geometry.reached(size);
+    let tiles = tiles.zip(&mut patches).filter(|(index, _)| reached[*index as usize]);
+    tiles.par_bridge().try_for_each_init(
         || Scanner::new(simd, context, precision, nearest_wins),
         |scanner, (index, patch)| {
-            let tile = Tile::of(size, index);
-            if geometry.within(&tile).next().is_some() {
-                match context.samples.len() {
-                    1 => scanner.scan_tile::<1>(simd, &geometry, tile)?,
-                    _ => scanner.scan_tile::<4>(simd, &geometry, tile)?,
-                }
-                *patch = Some(settle::settle(simd, &merger, &mut scanner.collector));
+            match context.samples.len() {
+                1 => scanner.scan_tile::<1>(simd, &geometry, Tile::of(size, index))?,
+                _ => scanner.scan_tile::<4>(simd, &geometry, Tile::of(size, index))?,
             }
+            *patch = Some(settle::settle(simd, &merger, &mut scanner.collector));
             Ok(())
         },
     )?;

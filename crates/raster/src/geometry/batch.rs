@@ -82,6 +82,7 @@ pub struct Batch<'a, const VECTORS: usize> {
 
 impl<const VECTORS: usize> Batch<'_, VECTORS> {
     pub fn new() -> Self {
+        const { assert!(VECTORS <= MAX_VECTORS) };
         Self { quads: Default::default(), count: 0, draw: None }
     }
 

@@ -15,7 +15,7 @@ use std::ops::Range;
 
 pub use batch::{Batch, Block, Quad, Shader};
 pub use coverage::Coverage;
-use proofmark_scene::{Draw, FrontFace};
+use proofmark_scene::{Draw, FrontFace, Size};
 use rayon::prelude::*;
 pub use setup::{Plane, SUBPIXELS, Setup};
 pub use tile::*;
@@ -169,6 +169,15 @@ impl Geometry {
         let chunks =
             cut(&context.pass.draws).into_par_iter().map_init(|| PerPipeline::new(context), build);
         chunks.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// For each tile of an image, whether any triangle may touch it.
+    pub fn reached(&self, size: Size) -> Vec<bool> {
+        let mut reached = vec![false; Tile::counts(size)[1] as usize];
+        for bin in self.0.iter().flat_map(|chunk| &chunk.bins) {
+            reached[(bin >> 32) as usize] = true;
+        }
+        reached
     }
 
     /// The triangles that may touch `tile`, in drawing order.

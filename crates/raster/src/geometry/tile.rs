@@ -114,15 +114,24 @@ impl Tile {
         Self { index, origin, sides }
     }
 
-    /// Every tile of an image, with the rows of `pixels` that lie in it.
-    pub fn split<T>(size: Size, pixels: &mut [T]) -> impl Iterator<Item = (Self, Vec<&mut [T]>)> {
+    /// Divides an image into each tile that is `reached`, and each run of others within a row of
+    /// tiles. Gives the rows of `pixels` in each part, and the tile if it is reached.
+    pub fn split<'p, T>(
+        size: Size,
+        pixels: &'p mut [T],
+        reached: &[bool],
+    ) -> impl Iterator<Item = (Option<Self>, Vec<&'p mut [T]>)> {
         let (width, side, across) = (size.width as usize, TILE as usize, Self::counts(size)[0]);
-        (0..).zip(pixels.chunks_mut(width * side)).flat_map(move |(band, pixels)| {
-            let mut rows: Vec<_> =
-                pixels.chunks_mut(width).map(|row| row.chunks_mut(side)).collect();
-            (0..across).map(move |column| {
-                let rows = rows.iter_mut().map(|row| row.next().unwrap_or_default()).collect();
-                (Self::of(size, band * across + column), rows)
+        let bands = pixels.chunks_mut(width * side).zip(reached.chunks(across as usize));
+        (0..).zip(bands).flat_map(move |(band, (pixels, reached))| {
+            let (mut rows, mut next): (Vec<_>, _) =
+                (pixels.chunks_mut(width).collect(), band * across);
+            reached.chunk_by(|&a, &b| !a && !b).map(move |run| {
+                let (tile, columns) = (Self::of(size, next), rows[0].len().min(run.len() * side));
+                next += run.len() as u32;
+                let parts =
+                    rows.iter_mut().map(|row| row.split_off_mut(..columns).unwrap_or_default());
+                (run[0].then_some(tile), parts.collect())
             })
         })
     }

@@ -80,6 +80,9 @@ impl Emitter {
     fn locate(&self, trace: &Trace, places: &[Place], operand: Operand, copy: usize) -> Location {
         let target = self.assembler.target;
         let (within, start) = (copy * target.registers().0, |of: usize| of * REGISTER_BYTES);
+        if let Operand::Varying(register) | Operand::Uniform(register) = operand {
+            assert!((register as usize) < self.registers, "the code checks no bounds");
+        }
         match operand {
             Operand::Constant(bits) => Location::Memory(Register::RIP, self.constants[&bits]),
             Operand::Varying(register) => {

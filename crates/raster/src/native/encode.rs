@@ -166,7 +166,8 @@ impl Assembler {
                 }
             });
         }
-        // The instruction takes a truth table, in which these are its three operands' columns.
+        // This picks bit by bit, which suits booleans since all their bits are alike. It takes a
+        // truth table, in which these are its three operands' columns.
         let ((order, registers), mut columns) = (self.arrange(to, operands), [0; 3]);
         [columns[order[0]], columns[order[1]], columns[order[2]]] = [0xf0u8, 0xcc, 0xaa];
         let table = columns[0] & columns[1] | !columns[0] & columns[2];

@@ -6,7 +6,7 @@
 //!
 //! `split` finds the stretches, `trace` records each as the primitives that [`Op`](crate::program::Op)
 //! is defined by, `allocate` gives the values their places, and `emit` and `encode` write the code. A kernel
-//! therefore gives the same bits as the interpreter.
+//! therefore gives the same bits as the interpreter, but for the sign and payload of a NaN.
 
 mod allocate;
 mod emit;
@@ -20,8 +20,8 @@ use proofmark_simd::{InstructionSet, LANES, Simd};
 use crate::nominal::{Register, VECTORS};
 use crate::program::{EndlessLoop, Instruction, Program};
 
-/// A longer body would not stay in any cache as machine code.
-const MAX_INSTRUCTIONS: usize = 30_000;
+/// The most steps in all of a program's kernels. More would not stay in cache as machine code.
+const MAX_STEPS: usize = 60_000;
 /// Bytes in one of the interpreter's vectors and in one of its registers.
 const VECTOR_BYTES: usize = 4 * LANES;
 const REGISTER_BYTES: usize = VECTORS * VECTOR_BYTES;
@@ -78,10 +78,11 @@ impl Native {
     /// `None` leaves the program to the interpreter: there is no compiler for `set`, the program is
     /// too long, or the system grants no executable memory.
     pub fn compile(program: &Program, set: InstructionSet) -> Option<Self> {
-        let target = Target::of(set).filter(|_| program.body.len() <= MAX_INSTRUCTIONS)?;
+        let target = Target::of(set).filter(|_| program.body.len() <= MAX_STEPS)?;
         let (split, fixed) = (split::Split::of(program), trace::fixed_registers(program));
-        let record = |range| trace::record(program, &fixed, &split, range);
-        let traces: Vec<_> = split.kernels.iter().map(record).collect();
+        let mut steps_left = MAX_STEPS;
+        let record = |range| trace::record(program, &fixed, &split, range, &mut steps_left);
+        let traces: Vec<_> = split.kernels.iter().map(record).collect::<Option<_>>()?;
         let mut emitter = emit::Emitter::new(target, program.registers, &traces);
         let entries = traces.iter().map(|trace| emitter.kernel(trace)).collect();
         let (bytes, registers) = emitter.finish();

@@ -10,6 +10,7 @@ use super::split::Split;
 use crate::program::{Action, Instruction, Program, Reg, derivative};
 
 /// A jump over fewer steps than this, with no loop among them, costs more than it saves.
+/// A step is cheaper than an interpreted instruction, so `schedule` keeps jumps that this drops.
 const SHORTEST_SKIP: usize = 20;
 
 /// What a step reads or writes.
@@ -96,13 +97,14 @@ pub fn fixed_registers(program: &Program) -> HashMap<Reg, Operand> {
         .collect()
 }
 
-/// Records the instructions `range` of a program's body.
+/// Records the instructions `range` of a program's body, unless they take over `steps_left`.
 pub fn record(
     program: &Program,
     fixed: &HashMap<Reg, Operand>,
     split: &Split,
     range: &Range<usize>,
-) -> Trace {
+    steps_left: &mut usize,
+) -> Option<Trace> {
     let (trace, mut written) = (RefCell::new(Trace::default()), HashMap::new());
     // Where each instruction's steps start.
     let mut starts = Vec::new();
@@ -119,7 +121,7 @@ pub fn record(
         };
         let copy = |from: Traced| trace.borrow_mut().make(Work::Copy, [from.1; 3]);
         let (first, first_value) = (read(operands[0]), trace.borrow().homes.len());
-        starts.push(trace.borrow().steps.len());
+        starts.push(Some(trace.borrow().steps.len()).filter(|steps| steps <= steps_left)?);
         let made = match action {
             Action::Op(op) => op.compose(|index| read(operands[index])),
             Action::Derivative { vertical, .. } => derivative(first, vertical),
@@ -130,13 +132,15 @@ pub fn record(
                     Action::Repeat { to } => {
                         append(Work::Repeat { to: to as usize, line }, mask, None)
                     }
-                    _ => append(Work::Copy, operands[0], Some(read(result).1)),
+                    Action::Carry { .. } => append(Work::Copy, operands[0], Some(read(result).1)),
+                    _ => unreachable!("the interpreter keeps it"),
                 }
                 continue;
             }
         };
-        let is_new = matches!(made.1, Operand::Value(value) if value >= first_value);
-        let made = if is_new { made.1 } else { copy(made) };
+        // Each instruction has a value of its own, which is the last to be made.
+        let last = trace.borrow().homes.len().checked_sub(1).filter(|&last| last >= first_value);
+        let made = if Some(made.1) == last.map(Operand::Value) { made.1 } else { copy(made) };
         let homes = &mut trace.borrow_mut().homes;
         *homes.last_mut().expect("a value was made") = split.shared[index].then_some(result);
         written.insert(result, made);
@@ -144,7 +148,8 @@ pub fn record(
     let mut trace = trace.into_inner();
     starts.push(trace.steps.len());
     resolve_jumps(&mut trace.steps, |instruction| starts[instruction - range.start]);
-    trace
+    *steps_left = steps_left.checked_sub(trace.steps.len())?;
+    Some(trace)
 }
 
 /// Points the jumps at steps, not instructions, and drops those that do not pay.

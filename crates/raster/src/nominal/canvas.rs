@@ -72,7 +72,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
         }
     }
 
-    /// Stores a tile in which nothing is drawn.
+    /// Stores rows in which nothing is drawn.
     #[inline(always)]
     pub fn store_blank(&self, Rows { colors, depths }: Rows) {
         let depth = self.context.pass.clear_depth.unwrap_or_default();

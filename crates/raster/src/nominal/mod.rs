@@ -30,20 +30,34 @@ pub fn render(
     depths: Option<&mut Image>,
 ) -> Result<(), EndlessLoop> {
     let (order, size) = (Order::of(context), context.target.size);
-    let mut depths = depths.into_iter().flat_map(|depths| Tile::split(size, &mut depths.pixels));
-    let tiles = Tile::split(size, &mut colors.pixels).map(move |(tile, colors)| {
-        (tile, Rows { colors, depths: depths.next().map_or(Vec::new(), |(_, rows)| rows) })
-    });
     dispatch!(context.instruction_set, simd => {
         let geometry = Geometry::new(context, None, &|draw| {
             Box::new(Nominal::new(simd, context, &context.linked(draw).vertex))
         })?;
-        tiles.par_bridge().try_for_each_init(
+        let reached = geometry.reached(size);
+        parts(colors, depths, &reached).par_bridge().try_for_each_init(
             || Painter::new(simd, context, order),
-            |painter, (tile, rows)| match context.samples.len() {
-                1 => painter.paint::<1>(simd, &geometry, tile, rows),
-                _ => painter.paint::<4>(simd, &geometry, tile, rows),
+            |painter, (tile, rows)| match (tile, context.samples.len()) {
+                (None, _) => {
+                    painter.canvas.store_blank(rows);
+                    Ok(())
+                }
+                (Some(tile), 1) => painter.paint::<1>(simd, &geometry, tile, rows),
+                (Some(tile), _) => painter.paint::<4>(simd, &geometry, tile, rows),
             },
         )
+    })
+}
+
+/// [`Tile::split`] of both images.
+fn parts<'i>(
+    colors: &'i mut Image,
+    depths: Option<&'i mut Image>,
+    reached: &[bool],
+) -> impl Iterator<Item = (Option<Tile>, Rows<'i>)> {
+    let split = |image: &'i mut Image| Tile::split(image.size, &mut image.pixels, reached);
+    let mut depths = depths.into_iter().flat_map(split);
+    split(colors).map(move |(tile, colors)| {
+        (tile, Rows { colors, depths: depths.next().map_or(Vec::new(), |(_, rows)| rows) })
     })
 }

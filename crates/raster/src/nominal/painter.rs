@@ -40,7 +40,7 @@ impl Order {
 
 /// Draws tiles of one pass, one after another.
 pub struct Painter<'a, S: Simd> {
-    canvas: Canvas<'a, S>,
+    pub canvas: Canvas<'a, S>,
     blocks: Vec<Block>,
     /// In [`Order::DepthFirst`], each triangle that passed somewhere, and where its blocks start.
     passed: Vec<(TriangleRef<'a>, usize)>,
@@ -61,11 +61,7 @@ impl<'a, S: Simd> Painter<'a, S> {
         rows: Rows,
     ) -> Result<(), EndlessLoop> {
         let (context, order) = (self.canvas.context, self.canvas.order);
-        let mut triangles = geometry.within(&tile).peekable();
-        if triangles.peek().is_none() {
-            self.canvas.store_blank(rows);
-            return Ok(());
-        }
+        let mut triangles = geometry.within(&tile);
         self.canvas.clear(tile);
         self.blocks.clear();
         let backwards = matches!(order, Order::Backwards { .. });

@@ -25,7 +25,8 @@ pub type Reg = u32;
 pub const ZERO: Reg = 0;
 /// Pads unused results.
 pub const UNUSED: Reg = Reg::MAX;
-/// Turns of all loops together that one invocation may take.
+/// Turns of all loops together that a shader may take. A turn counts if any of the invocations that
+/// run side by side takes it.
 pub const MAX_LOOP_TURNS: u32 = 1 << 16;
 
 /// What an instruction does.

@@ -17,11 +17,11 @@ pub fn check(mut file: impl Read) -> io::Result<()> {
     while file.by_ref().take(BLOCK_BYTES).read_to_end(&mut block)? > 0 {
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &block) {
-            match &block[start..end] {
-                [b'v', b' ', ..] => vertices[0] += 1,
-                [b'v', b't', b' ', ..] => vertices[1] += 1,
-                [b'v', b'n', b' ', ..] => vertices[2] += 1,
-                [b'f', corners @ ..] if corners.starts_with(b" ") => {
+            match block[start..end].trim_ascii_start() {
+                [b'v', b' ' | b'\t', ..] => vertices[0] += 1,
+                [b'v', b't', b' ' | b'\t', ..] => vertices[1] += 1,
+                [b'v', b'n', b' ' | b'\t', ..] => vertices[2] += 1,
+                [b'f', corners @ ..] if matches!(corners, [b' ' | b'\t', ..]) => {
                     triangles += indices(corners).saturating_sub(2);
                 }
                 _ => {}
@@ -40,7 +40,7 @@ pub fn check(mut file: impl Read) -> io::Result<()> {
 /// The words of `corners` that start as an index does, up to a comment or a carriage return.
 fn indices(corners: &[u8]) -> usize {
     let pairs = corners.windows(2).take_while(|pair| !matches!(pair[1], b'#' | b'\r'));
-    pairs.filter(|pair| matches!(pair, [b' ', b'0'..=b'9' | b'-'])).count()
+    pairs.filter(|pair| matches!(pair, [b' ' | b'\t', b'0'..=b'9' | b'-'])).count()
 }
 
 #[cfg(test)]
@@ -52,7 +52,7 @@ mod tests {
         let face = format!("f{}  # 1 2 3\r\n", " -1".repeat(1002));
         let full = face.repeat(proofmark_scene::limits::MAX_TRIANGLES as usize / 1000);
         check(full.as_bytes()).unwrap();
-        let error = check(full.as_bytes().chain(&b"f 1/1 2/1 3/1\n"[..])).unwrap_err();
+        let error = check(full.as_bytes().chain(&b" f\t1/1\t2/1 3/1\n"[..])).unwrap_err();
         assert_eq!(error.to_string(), "the model is past the limit of 50000000 triangles");
     }
 }
