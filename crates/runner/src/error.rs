@@ -15,7 +15,7 @@ pub enum RunError {
     #[error(transparent)]
     Select(#[from] SelectError),
     /// A scene is invalid, or uses what the reference cannot run.
-    #[error("{scene}: {reason}")]
+    #[error("{}", about(scene, reason))]
     Scene {
         /// Its selector.
         scene: String,
@@ -57,4 +57,10 @@ impl RunError {
     pub(crate) fn scene(scene: &str, reason: impl ToString) -> Self {
         Self::Scene { scene: scene.into(), reason: reason.to_string() }
     }
+}
+
+/// `reason` under the scene's name, unless it starts with that file and a line already.
+fn about(scene: &str, reason: &str) -> String {
+    let prefix = format!("{scene}:");
+    if reason.starts_with(&prefix) { reason.into() } else { format!("{prefix} {reason}") }
 }
