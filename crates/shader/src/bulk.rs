@@ -283,7 +283,9 @@ mod tests {
             (&(each("struct S% { a: S^ }", 300) + "alias S300 = f32;"), String::new(), "over 255"),
         ] {
             let error = shader(before, &body).unwrap_err();
-            assert!(error.starts_with("s.wgsl:") && error.contains(expected), "{error}");
+            // A type is measured once it is parsed, and has no line then.
+            let place = if expected == "over 255" { "s.wgsl: " } else { "s.wgsl:1: " };
+            assert!(error.starts_with(place) && error.contains(expected), "{error}");
         }
     }
 

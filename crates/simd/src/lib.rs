@@ -12,7 +12,7 @@ mod word;
 pub use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x16, i32x4, i32x16, mask32x4, mask32x16, u8x64, u32x16};
 pub use fearless_simd_macros::simd;
-pub use word::{Lanes, Operand, Primitive, Word};
+pub use word::{Lanes, Operand, Primitive, SIGN, Word};
 
 /// Lanes in a vector. In a fragment program they are four 2x2 quads, each in the order top left,
 /// top right, bottom left, bottom right.

@@ -4,7 +4,8 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Neg, Sub};
 
 use crate::*;
 
-const SIGN: u32 = 1 << 31;
+/// The sign bit of a float or of a signed integer.
+pub const SIGN: u32 = 1 << 31;
 
 /// What a processor does to each lane of up to three operands `a`, `b` and `c`, in one instruction.
 /// A boolean has all its bits set, or none. Operands are floats unless the name says otherwise.

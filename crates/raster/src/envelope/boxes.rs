@@ -131,7 +131,7 @@ impl Envelope {
     /// Each pixel's widest box. A colour inside it is allowed; for any other, ask
     /// [`Envelope::allowed`]. [`Envelope::regions`] is the faster way through them.
     pub fn widest_boxes(&self) -> impl ExactSizeIterator<Item = ColorBox> {
-        (0..self.size.pixels()).map(|pixel| self.pixel(pixel).widest)
+        (0..self.size.pixels()).map(|pixel| self.pixel(self.locate(pixel)).widest)
     }
 
     /// A pixel's patch, and its place there.
@@ -143,9 +143,10 @@ impl Envelope {
         (self.patches[tile as usize].as_ref(), (y % side * side + x % side) as usize)
     }
 
+    /// The pixel that [`Envelope::locate`] has found.
     #[inline]
-    fn pixel(&self, pixel: usize) -> Pixel {
-        let (Some(patch), place) = self.locate(pixel) else { return self.elsewhere };
+    fn pixel(&self, (patch, place): (Option<&Patch>, usize)) -> Pixel {
+        let Some(patch) = patch else { return self.elsewhere };
         let read = |plane: &TilePlane| plane.0.as_flattened()[place];
         let [low, high, draw] = patch.planes.each_ref().map(read);
         let blame = patch.blames.as_deref().map_or(0, read) as u32;
@@ -158,7 +159,7 @@ impl Envelope {
         let others = patch.map_or(&[][..], |patch| &patch.others);
         let [start, end] =
             [place, place + 1].map(|at| others.partition_point(|other| other.0 < at));
-        Allowed { first: self.pixel(pixel).widest, others: &others[start..end] }
+        Allowed { first: self.pixel((patch, place)).widest, others: &others[start..end] }
     }
 
     /// The least and the greatest colour of each pixel, over all its boxes.
@@ -173,7 +174,7 @@ impl Envelope {
 
     /// Where a pixel's colour comes from; `None` if it can only keep the clear colour.
     pub fn origin(&self, pixel: usize) -> Option<Origin> {
-        let Pixel { draw, blame, .. } = self.pixel(pixel);
+        let Pixel { draw, blame, .. } = self.pixel(self.locate(pixel));
         (draw != NONE).then_some(Origin {
             draw: draw as usize,
             imprecise_line: (blame != 0).then_some(blame),

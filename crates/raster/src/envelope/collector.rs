@@ -82,7 +82,7 @@ impl<'a, S: Simd> Collector<'a, S> {
         let (machine, runs, mut quads) =
             (&mut self.machines[draw], &mut self.fragments.runs, self.batch.quads[0]);
         if let Some(live) = machine.program.live() {
-            machine.get(live).set_exact(truth(mask(simd, self.batch.live_lanes(0))));
+            machine.get(live).set_exact(truth(mask(simd, self.batch.first_lanes())));
         }
         let first = runs.len();
         machine.explore(lanes_with_any(Quad::samples(&quads)), |machine, lanes| {

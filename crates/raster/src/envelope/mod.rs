@@ -53,21 +53,18 @@ fn compute_with<S: Simd>(
     let geometry = Geometry::new(context, Some(precision.vertex_pixels(size)), &|draw| {
         Box::new(Bounding::new(simd, context, precision, &context.linked(draw).vertex))
     })?;
-    let tiles = 0..Tile::counts(size)[1];
+    let mut patches: Vec<_> = (0..Tile::counts(size)[1]).map(|_| None).collect();
     if let Some(draw) = geometry.0.iter().find_map(|chunk| chunk.unplaced) {
         let widest = if context.product == Product::Depth {
             ColorBox::from_depths([0.0, 1.0])
         } else {
             ColorBox::ANY
         };
-        let (patches, elsewhere) =
-            (tiles.map(|_| None).collect(), Pixel { widest, draw, blame: 0 });
-        return Ok(Envelope { size, patches, elsewhere, clear });
+        return Ok(Envelope { size, patches, elsewhere: Pixel { widest, draw, blame: 0 }, clear });
     }
     let (merger, nearest_wins) = (Merger::new(context, clear), scanner::nearest_wins(context));
-    let mut patches: Vec<_> = tiles.clone().map(|_| None).collect();
     let reached = geometry.reached(size);
-    let tiles = tiles.zip(&mut patches).filter(|(index, _)| reached[*index as usize]);
+    let tiles = (0..).zip(&mut patches).filter(|(index, _)| reached[*index as usize]);
     tiles.par_bridge().try_for_each_init(
         || Scanner::new(simd, context, precision, nearest_wins),
         |scanner, (index, patch)| {

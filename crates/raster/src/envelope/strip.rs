@@ -6,6 +6,7 @@ use proofmark_simd::*;
 use rayon::prelude::*;
 
 use super::boxes::Patch;
+use super::color::Boxes;
 use super::fragments::NONE;
 use super::{ColorBox, Envelope};
 use crate::geometry::{STRIPS_ACROSS, Tile};
@@ -62,8 +63,9 @@ fn zeros<S: Simd>(colors: u8x64<S>) -> u16 {
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, ColorBox { low, high }: ColorBox) -> [u8x64<S>; 2] {
-    [ints(simd, i32::from_le_bytes(low)).bitcast(), ints(simd, i32::from_le_bytes(high)).bitcast()]
+fn splat<S: Simd>(simd: S, color: ColorBox) -> [u8x64<S>; 2] {
+    let Boxes { low, high } = Boxes::splat(simd, color);
+    [low.bitcast(), high.bitcast()]
 }
 
 /// A square of an envelope, for one thread to go through.

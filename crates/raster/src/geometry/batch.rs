@@ -99,18 +99,23 @@ impl<const VECTORS: usize> Batch<'_, VECTORS> {
         self.count = count;
     }
 
-    /// The lanes of a vector in use that hold a quad.
+    /// How many vectors hold a quad.
     #[inline(always)]
-    pub fn live_lanes(&self, vector: usize) -> u16 {
-        !0 >> (4 * (QUADS * (vector + 1)).saturating_sub(self.count))
+    pub fn vectors(&self) -> usize {
+        self.count.div_ceil(QUADS).min(VECTORS)
+    }
+
+    /// The lanes of the first vector that hold a quad.
+    #[inline(always)]
+    pub fn first_lanes(&self) -> u16 {
+        !0 >> (4 * QUADS.saturating_sub(self.count))
     }
 
     /// The vectors that hold the quads from `first` on, each with the lanes of those quads.
     #[inline(always)]
     pub fn vectors_from(&self, first: usize) -> impl Iterator<Item = (usize, u16)> + use<VECTORS> {
         let lanes = move |vector: usize| !0 << (4 * first.saturating_sub(QUADS * vector));
-        (first / QUADS..self.count.div_ceil(QUADS).min(VECTORS))
-            .map(move |vector| (vector, lanes(vector)))
+        (first / QUADS..self.vectors()).map(move |vector| (vector, lanes(vector)))
     }
 }
 

@@ -147,7 +147,7 @@ impl Emitter {
     }
 
     fn leave(&mut self) {
-        self.assembler.push(Ok::<_, ()>(Instruction::with(Code::Retnq)));
+        self.assembler.push(Ok(Instruction::with(Code::Retnq)));
     }
 
     /// Appends a jump for [`Emitter::land`] to complete, and returns where it ends.

@@ -1,6 +1,6 @@
 //! The x86-64 instructions for each primitive.
 
-use iced_x86::{Code, Code::*, Encoder, Instruction, MemoryOperand, OpKind, Register};
+use iced_x86::{Code, Code::*, Encoder, IcedError, Instruction, MemoryOperand, OpKind, Register};
 use proofmark_simd::Primitive;
 
 use super::Target;
@@ -27,7 +27,7 @@ impl Assembler {
         Self { target, bytes, encoder: Encoder::new(64) }
     }
 
-    pub fn push<E: std::fmt::Debug>(&mut self, instruction: Result<Instruction, E>) {
+    pub fn push(&mut self, instruction: Result<Instruction, IcedError>) {
         let (instruction, at) = (instruction.expect("its operands suit it"), self.bytes.len());
         self.encoder.set_buffer(std::mem::take(&mut self.bytes));
         self.encoder.encode(&instruction, at as u64).expect("its operands are within reach");
@@ -58,7 +58,7 @@ impl Assembler {
             instruction.set_op_kind(count + 1, OpKind::Immediate8);
             instruction.set_immediate8(byte);
         }
-        self.push(Ok::<_, ()>(instruction));
+        self.push(Ok(instruction));
     }
 
     pub fn load(&mut self, to: usize, from: Location) {

@@ -115,28 +115,28 @@ pub fn record(
             let known = written.get(&register).or(fixed.get(&register));
             Traced(&trace, known.copied().unwrap_or(Operand::Varying(register)))
         };
-        let append = |work, operand: Reg, result| {
-            let operands = [read(operand).1; 3];
-            trace.borrow_mut().steps.push(Step { work, operands, result });
-        };
+        let step =
+            |work, operand: Reg, result| Step { work, operands: [read(operand).1; 3], result };
         let copy = |from: Traced| trace.borrow_mut().make(Work::Copy, [from.1; 3]);
         let (first, first_value) = (read(operands[0]), trace.borrow().homes.len());
         starts.push(Some(trace.borrow().steps.len()).filter(|steps| steps <= steps_left)?);
+        let makes_no_value = match action {
+            Action::Skip { to } => Some(step(Work::Skip { to: to as usize }, mask, None)),
+            Action::Repeat { to } => Some(step(Work::Repeat { to: to as usize, line }, mask, None)),
+            Action::Carry { again: true } => {
+                Some(step(Work::Copy, operands[0], Some(read(result).1)))
+            }
+            _ => None,
+        };
+        if let Some(step) = makes_no_value {
+            trace.borrow_mut().steps.push(step);
+            continue;
+        }
         let made = match action {
             Action::Op(op) => op.compose(|index| read(operands[index])),
             Action::Derivative { vertical, .. } => derivative(first, vertical),
             Action::Carry { again: false } => first,
-            _ => {
-                match action {
-                    Action::Skip { to } => append(Work::Skip { to: to as usize }, mask, None),
-                    Action::Repeat { to } => {
-                        append(Work::Repeat { to: to as usize, line }, mask, None)
-                    }
-                    Action::Carry { .. } => append(Work::Copy, operands[0], Some(read(result).1)),
-                    _ => unreachable!("the interpreter keeps it"),
-                }
-                continue;
-            }
+            _ => unreachable!("the interpreter keeps it"),
         };
         // Each instruction has a value of its own, which is the last to be made.
         let last = trace.borrow().homes.len().checked_sub(1).filter(|&last| last >= first_value);

@@ -114,7 +114,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
     #[inline(never)]
     fn shade_batch(&mut self, simd: S, draw: &Draw) -> Result<(), EndlessLoop> {
         let (machine, pipeline) = (&self.machines[draw], self.context.pipeline(draw));
-        let (program, vectors) = (machine.program, self.batch.count.div_ceil(QUADS).min(VECTORS));
+        let (program, vectors) = (machine.program, self.batch.vectors());
         machine.run_body(4 * self.batch.count)?;
         let batch = &mut self.batch.quads[..vectors];
         if let Some(discarded) = program.discarded {
@@ -133,7 +133,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
         }
         let test = pipeline.depth.filter(|_| program.affects_visibility());
         if test.is_some() || pipeline.blend.is_some() {
-            self.merge(simd, draw, test, vectors);
+            self.merge(simd, draw, test);
             return Ok(());
         }
         for (vector, quads) in batch.iter().enumerate() {
@@ -149,10 +149,10 @@ impl<'a, S: Simd> Canvas<'a, S> {
     /// Stores a shaded batch that must first pass `test`, or be blended.
     #[simd]
     #[inline(never)]
-    fn merge(&mut self, simd: S, draw: &Draw, test: Option<DepthState>, vectors: usize) {
+    fn merge(&mut self, simd: S, draw: &Draw, test: Option<DepthState>) {
         let (machine, format) = (&self.machines[draw], self.context.target.format);
         let blender = self.context.pipeline(draw).blend.map(Blender::new);
-        for (vector, quads) in self.batch.quads[..VECTORS].iter().enumerate().take(vectors) {
+        for (vector, quads) in self.batch.quads[..self.batch.vectors()].iter().enumerate() {
             let (places, samples) = (Quad::places(quads), Quad::samples(quads));
             let colors = machine.colors(vector);
             // Each quad must see the effect of an earlier one on the same sample.

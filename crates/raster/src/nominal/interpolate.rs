@@ -71,7 +71,7 @@ pub fn interpolate<S: Simd>(
             set(&machine.get(register)[vector], lanes, value);
         }
     }
-    let vectors = first / QUADS..batch.count.div_ceil(QUADS).min(VECTORS);
+    let vectors = first / QUADS..batch.vectors();
     let weights = &weights[vectors.clone()];
     for (index, &(interpolation, register)) in linked.varyings.iter().enumerate() {
         let corners = [rows[0][index], rows[1][index], rows[2][index]];

@@ -7,8 +7,6 @@ use proofmark_simd::*;
 
 use super::Op;
 
-const SIGN: u32 = 1 << 31;
-
 /// The difference of `value` across or down each quad.
 #[inline(always)]
 pub fn derivative<L: Lanes>(value: L, vertical: bool) -> L {
