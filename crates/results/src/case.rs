@@ -133,6 +133,10 @@ pub struct Pixels {
     pub pass: usize,
     /// Pixels that lie in none of their boxes.
     pub failed_pixels: u64,
+    /// The share of drawn pixels, over all passes, that are neither confirmed nor wrong. Runs of
+    /// release 0.1.0 did not measure it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unchecked_share: Option<f64>,
     /// The share of drawn pixels that are tightly constrained.
     pub tight_share: f64,
     /// The median width of their boxes, in 8-bit levels.

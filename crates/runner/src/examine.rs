@@ -58,6 +58,7 @@ impl Examination {
         let pixels = Pixels {
             pass,
             failed_pixels: findings.failed_pixels,
+            unchecked_share: None,
             tight_share: findings.tight_share,
             median_box_levels: findings.median_box_levels,
             findings: serde_json::to_value(&findings).expect("findings are plain data"),
