@@ -64,7 +64,7 @@ impl From<ReferenceError> for BackendError {
     fn from(error: ReferenceError) -> Self {
         match error {
             ReferenceError::Misuse(message) => Self::Misuse(message),
-            other => Self::Unsupported(other.to_string()),
+            other => Self::ReferenceLimit(other.to_string()),
         }
     }
 }

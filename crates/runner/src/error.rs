@@ -3,8 +3,9 @@
 use std::io;
 use std::path::PathBuf;
 
+use proofmark_judge::ReferenceError;
 use proofmark_results::StoreError;
-use proofmark_scene::BackendError;
+use proofmark_scene::{BackendError, InvalidScene};
 use proofmark_workloads::SelectError;
 
 /// Why a run could not start or go on.
@@ -14,12 +15,21 @@ pub enum RunError {
     /// A selector gives no scene.
     #[error(transparent)]
     Select(#[from] SelectError),
-    /// A scene is invalid, or uses what the reference cannot run.
+    /// A scene is invalid.
     #[error("{}", about(scene, reason))]
     Scene {
         /// Its selector.
         scene: String,
         /// What is wrong.
+        reason: String,
+    },
+    /// A scene may be sound, but the reference or naga cannot run it. In a run, its cases are
+    /// inconclusive, and the other scenes go on.
+    #[error("{}", about(scene, reason))]
+    NoReference {
+        /// Its selector.
+        scene: String,
+        /// What stands in the way.
         reason: String,
     },
     /// A backend that was asked for cannot run.
@@ -53,9 +63,31 @@ pub enum RunError {
     Store(#[from] StoreError),
 }
 
+/// An error that one scene gives.
+pub(crate) trait SceneError: ToString {
+    /// Whether it is the reference or naga that falls short, and not the scene.
+    fn is_shortcoming(&self) -> bool;
+}
+
+impl SceneError for InvalidScene {
+    fn is_shortcoming(&self) -> bool {
+        matches!(self, Self::Shader(error) if error.is_shortcoming())
+    }
+}
+
+impl SceneError for ReferenceError {
+    fn is_shortcoming(&self) -> bool {
+        !matches!(self, Self::Misuse(_))
+    }
+}
+
 impl RunError {
-    pub(crate) fn scene(scene: &str, reason: impl ToString) -> Self {
-        Self::Scene { scene: scene.into(), reason: reason.to_string() }
+    pub(crate) fn scene(scene: &str, error: impl SceneError) -> Self {
+        let (scene, reason) = (scene.into(), error.to_string());
+        match error.is_shortcoming() {
+            true => Self::NoReference { scene, reason },
+            false => Self::Scene { scene, reason },
+        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! A scene made ready to draw: validated, with its frames built beforehand.
 
 use proofmark_judge::Judge;
+use proofmark_raster::{Reference, ReferenceError};
 use proofmark_results::{Work, Workload};
 use proofmark_scene::{InvalidScene, Moment, Scene, Size, ValidFrame, ValidResources};
-use proofmark_workloads::{Catalog, Setup};
+use proofmark_workloads::{Catalog, SelectError, Setup};
 
+use crate::worker::Mishap;
 use crate::{RunError, fingerprint};
 
 /// Frames in the ring of a timed scene. It shares no factor with the two frames in flight, so each
@@ -23,7 +25,13 @@ pub struct Prepared {
 /// Builds the scene of `workload`.
 pub(crate) fn scene(catalog: &Catalog, workload: &Workload) -> Result<Box<dyn Scene>, RunError> {
     let Workload { ref scene, width, height, samples, seed, .. } = *workload;
-    Ok(catalog.build(scene, &Setup { size: Size::new(width, height), seed, samples })?)
+    let setup = Setup { size: Size::new(width, height), seed, samples };
+    catalog.build(scene, &setup).map_err(|error| match error {
+        SelectError::Shader(error) if error.is_shortcoming() => {
+            RunError::scene(scene, InvalidScene::Shader(error))
+        }
+        other => other.into(),
+    })
 }
 
 impl Prepared {
@@ -74,6 +82,21 @@ impl Prepared {
     pub fn judge(&self) -> Result<Judge<'_>, RunError> {
         Judge::new(&self.resources, self.frame())
             .map_err(|error| RunError::scene(&self.name, error))
+    }
+
+    /// A worker that hung or died may have met an endless loop. If the reference gives up on the
+    /// scene too, that is the answer, and no driver is blamed.
+    pub(crate) fn explain(&self, mishap: Mishap) -> Mishap {
+        if !matches!(mishap, Mishap::Timeout { .. } | Mishap::Crash { .. }) {
+            return mishap;
+        }
+        let reference = Reference::new(&self.resources);
+        match reference.and_then(|reference| reference.render(self.frame())) {
+            Err(error @ ReferenceError::EndlessLoop { .. }) => Mishap::NoReference(format!(
+                "{error}, and the first backend that was given it did not finish either: {mishap}"
+            )),
+            _ => mishap,
+        }
     }
 
     /// The size and the identity of that frame.

@@ -8,6 +8,7 @@ use proofmark_results::{Case, Verdict, Workload, write_atomically};
 use proofmark_scene::{Image, Moment};
 use proofmark_workloads::Catalog;
 
+use crate::error::SceneError;
 use crate::trial::Bench;
 use crate::worker::{Launcher, Mishap, Picture, Request};
 use crate::{Event, Examination, Plan, Prepared, RunError, origin, png, prepared};
@@ -28,7 +29,10 @@ pub struct Planter<'a> {
 
 impl From<ReferenceError> for Mishap {
     fn from(error: ReferenceError) -> Self {
-        Self::Fatal(RunError::Plan(error.to_string()))
+        match error.is_shortcoming() {
+            true => Self::NoReference(error.to_string()),
+            false => Self::Fatal(RunError::Plan(error.to_string())),
+        }
     }
 }
 
@@ -116,8 +120,8 @@ impl Planter<'_> {
             Some(bench) => bench,
             None => bench.insert(Bench::open(self.launcher, case, false)?),
         };
-        let (healthy, precision) =
-            (&bench.try_out(workload, None)?.images, bench.opened.device.precision);
+        let trial = bench.try_out(workload, None).map_err(|mishap| prepared.explain(mishap))?;
+        let (healthy, precision) = (&trial.images, bench.opened.device.precision);
         let examination = Examination::of_passes(judge, precision, healthy.clone())?;
         case.diagnosis = examination.diagnosis;
         if examination.verdict == Verdict::Fail {

@@ -39,7 +39,10 @@ impl Plan {
         };
         let image = match draw() {
             Ok(mut trial) => trial.images.pop(),
-            Err(mishap) => {
+            Err(mut mishap) => {
+                if let Ok(prepared) = Prepared::build(catalog, &workload, false) {
+                    mishap = prepared.explain(mishap);
+                }
                 case.verdict = Some(mishap.record(&mut case)?);
                 None
             }
@@ -58,21 +61,31 @@ impl Plan {
     ) -> Result<(Store, Run), RunError> {
         let (template, image) = (self.only_workload(catalog)?, png::read(file)?);
         let workload = Workload { width: image.size.width, height: image.size.height, ..template };
-        let prepared = Prepared::build(catalog, &workload, false)?;
-        let examination = Examination::of_output(&mut prepared.judge()?, precision, image)
-            .map_err(|error| RunError::scene(&workload.scene, error))?;
+        let mut work = None;
+        let examination = Prepared::build(catalog, &workload, false).and_then(|prepared| {
+            work = Some(prepared.work());
+            Examination::of_output(&mut prepared.judge()?, precision, image)
+                .map_err(|error| RunError::scene(&workload.scene, error))
+        });
+        let examination = match examination.map_err(Mishap::from) {
+            Err(Mishap::Fatal(error)) => return Err(error),
+            examination => examination,
+        };
         let case = Case {
             workload,
             backend: "image".into(),
             device: Device { name: file.display().to_string(), ..Device::default() },
             reproduce: self.command.clone(),
-            work: Some(prepared.work()),
+            work,
             ..Case::default()
         };
         let mut run =
             Run::new(origin::here(self.command, Settings::default(), Vec::new()), vec![case]);
         let store = create(&run)?;
-        let verdict = artefacts::attach(&store, &mut run.cases[0], examination, true)?;
+        let verdict = match examination {
+            Ok(examination) => artefacts::attach(&store, &mut run.cases[0], examination, true)?,
+            Err(mishap) => mishap.record(&mut run.cases[0])?,
+        };
         expect::conclude(&mut run.cases[0], verdict);
         store.record(0, &mut run.cases[0])?;
         Ok((store, run))

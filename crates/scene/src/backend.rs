@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use proofmark_shader::Language;
+use proofmark_shader::{Language, ShaderError};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -227,9 +227,16 @@ pub enum BackendError {
     /// The scene needs more than the device offers.
     #[error("unsupported: {0}")]
     Unsupported(String),
-    /// The driver reported an error, such as a lost device or no memory.
-    #[error("driver error: {0}")]
+    /// A call to the API failed, as with a lost device or no memory. The error alone does not show
+    /// whether the driver is at fault, or what it was given.
+    #[error("API error: {0}")]
     Driver(String),
+    /// naga does not translate a valid shader, so the driver never saw it.
+    #[error("{0}")]
+    Translation(String),
+    /// The scene is past what the CPU reference can run. That says nothing of any driver.
+    #[error("{0}")]
+    ReferenceLimit(String),
     /// The caller broke a rule of [`Renderer`].
     #[error("backend misused: {0}")]
     Misuse(String),
@@ -242,9 +249,13 @@ impl BackendError {
     }
 }
 
-/// A valid shader that cannot be put into an API's language is past what that API offers.
-impl From<proofmark_shader::ShaderError> for BackendError {
-    fn from(error: proofmark_shader::ShaderError) -> Self {
-        Self::Unsupported(error.to_string())
+/// A valid shader that cannot be put into an API's language is past what that API offers, unless
+/// it is naga that fails.
+impl From<ShaderError> for BackendError {
+    fn from(error: ShaderError) -> Self {
+        match error {
+            ShaderError::Naga { .. } => Self::Translation(error.to_string()),
+            _ => Self::Unsupported(error.to_string()),
+        }
     }
 }

@@ -54,10 +54,33 @@ pub enum ShaderError {
         /// What was found there.
         construct: String,
     },
+    /// The shader is larger or more deeply nested than a documented limit allows.
+    #[error("{place}: {construct} is not supported")]
+    PastLimit {
+        /// `file:line`, or the file alone.
+        place: String,
+        /// What was found there.
+        construct: String,
+    },
+    /// naga panics on the shader, or refuses it through no fault of its author's.
+    #[error("{place}: {problem}")]
+    Naga {
+        /// `file:line`, or the file alone.
+        place: String,
+        /// What naga does, with naga named.
+        problem: String,
+    },
+}
+
+impl ShaderError {
+    /// Whether the shader may be sound, and it is Proofmark or naga that falls short.
+    pub fn is_shortcoming(&self) -> bool {
+        matches!(self, Self::Unsupported { .. } | Self::Naga { .. })
+    }
 }
 
 fn too_bulky(place: &str, construct: String) -> ShaderError {
-    ShaderError::Unsupported { place: place.into(), construct }
+    ShaderError::PastLimit { place: place.into(), construct }
 }
 
 /// A parsed and validated WGSL module.

@@ -60,10 +60,17 @@ fn seat(case: &Case) -> (String, usize) {
 }
 
 impl Supervisor<'_> {
-    fn prepare(&self, row: &Row) -> Result<Prepared, RunError> {
-        let prepared = Prepared::build(self.catalog, &row[0].case.workload, false)?;
+    /// Builds a row's scene. If naga or the reference stands in the way, it finishes the row instead.
+    fn prepare(&self, row: &mut Row, settings: &Settings) -> Result<Option<Prepared>, RunError> {
+        let prepared = match Prepared::build(self.catalog, &row[0].case.workload, false) {
+            Err(RunError::NoReference { reason, .. }) => {
+                row.iter_mut().try_for_each(|entry| entry.give_up(self, settings, &reason))?;
+                return Ok(None);
+            }
+            prepared => prepared?,
+        };
         prepared.notes().iter().for_each(|note| (self.observer)(Event::Note(note)));
-        Ok(prepared)
+        Ok(Some(prepared))
     }
 
     pub(super) fn check_all(&self, rows: Vec<Row>, settings: &Settings) -> Result<(), RunError> {
@@ -75,7 +82,7 @@ impl Supervisor<'_> {
         let lane = || {
             let mut stations = HashMap::new();
             while let Some(mut row) = next_row() {
-                let prepared = self.prepare(&row)?;
+                let Some(prepared) = self.prepare(&mut row, settings)? else { continue };
                 let mut subject = Subject::new(&prepared)?;
                 for entry in &mut row {
                     let station = || Station::new(self, self.launcher, settings, None);
@@ -110,11 +117,16 @@ impl Supervisor<'_> {
     ) -> Result<(), RunError> {
         let batch_size = at_once(&rows, WORKLOADS_PER_BATCH);
         for batch in rows.chunks_mut(batch_size) {
-            let prepared =
-                batch.iter().map(|row| self.prepare(row)).collect::<Result<Vec<_>, _>>()?;
+            let (mut ready, mut prepared) = (Vec::new(), Vec::new());
+            for row in batch {
+                if let Some(scene) = self.prepare(row, settings)? {
+                    ready.push(std::mem::take(row));
+                    prepared.push(scene);
+                }
+            }
             let mut subjects = prepared.iter().map(Subject::new).collect::<Result<Vec<_>, _>>()?;
             for round in 0..timing.repetitions.max(1) {
-                self.time_round(batch, &mut subjects, settings, timing, round)?;
+                self.time_round(&mut ready, &mut subjects, settings, timing, round)?;
             }
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! One step of one case: draw, judge, try again if the pixels are wrong, and save.
 
-use proofmark_judge::{Judge, ReferenceError};
+use proofmark_judge::Judge;
 use proofmark_results::{Case, Settings, Verdict, Work};
 use proofmark_scene::{DevicePrecision, Image};
 use proofmark_shader::Language;
@@ -8,9 +8,7 @@ use proofmark_shader::Language;
 use super::{Event, Supervisor};
 use crate::trial::{Bench, Trial};
 use crate::worker::{Launcher, Mishap};
-use crate::{
-    BackendKind, Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint,
-};
+use crate::{Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint};
 
 const HEAVY_TRIANGLES: u64 = 1_000_000;
 const HEAVY_PIXELS: u32 = 4_000_000;
@@ -28,6 +26,21 @@ impl<'a> Entry<'a> {
     pub fn new(position: usize, case: &'a mut Case) -> Self {
         Self { position, case, judged: None }
     }
+
+    /// Finishes and saves the case with no worker, since its scene could not be built for `reason`.
+    pub fn give_up(
+        &mut self,
+        supervisor: &Supervisor,
+        settings: &Settings,
+        reason: &str,
+    ) -> Result<(), RunError> {
+        let steps = steps_left(self.case, settings);
+        let verdict = Mishap::NoReference(reason.into()).record(self.case)?;
+        expect::conclude(self.case, verdict);
+        supervisor.store.record(self.position, self.case)?;
+        (supervisor.observer)(Event::Advanced(steps));
+        Ok(())
+    }
 }
 
 pub fn steps_left(case: &Case, settings: &Settings) -> usize {
@@ -39,13 +52,17 @@ pub fn steps_left(case: &Case, settings: &Settings) -> usize {
 pub struct Subject<'a> {
     prepared: &'a Prepared,
     work: Work,
-    /// Once the reference has given up on a loop, it is not made to run it again.
+    /// Or why the reference cannot run the scene. It is not made to run a long loop again.
     judge: Result<Judge<'a>, String>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(prepared: &'a Prepared) -> Result<Self, RunError> {
-        Ok(Self { prepared, work: prepared.work(), judge: Ok(prepared.judge()?) })
+        let judge = match prepared.judge() {
+            Err(RunError::NoReference { reason, .. }) => Err(reason),
+            judge => Ok(judge?),
+        };
+        Ok(Self { prepared, work: prepared.work(), judge })
     }
 
     /// Whether a driver would keep more memory after drawing it than a fresh worker is worth.
@@ -54,10 +71,17 @@ impl<'a> Subject<'a> {
         triangles > HEAVY_TRIANGLES || width * height > HEAVY_PIXELS
     }
 
+    /// Remembers a limit of the reference's, so that no other backend is given the scene.
+    fn note(&mut self, mishap: Mishap) -> Mishap {
+        let mishap = self.prepared.explain(mishap);
+        if let Mishap::NoReference(reason) = &mishap {
+            self.judge = Err(reason.clone());
+        }
+        mishap
+    }
+
     fn judge(&mut self) -> Result<&mut Judge<'a>, Mishap> {
-        let gave_up =
-            |reason: &mut String| Mishap::Timeout { reason: reason.clone(), output: String::new() };
-        self.judge.as_mut().map_err(gave_up)
+        self.judge.as_mut().map_err(|reason| Mishap::NoReference(reason.clone()))
     }
 
     fn examine(
@@ -65,15 +89,8 @@ impl<'a> Subject<'a> {
         precision: DevicePrecision,
         images: Vec<Image>,
     ) -> Result<Examination, Mishap> {
-        match Examination::of_passes(self.judge()?, precision, images) {
-            Ok(examination) => Ok(examination),
-            Err(error @ ReferenceError::EndlessLoop { .. }) => {
-                let reason = format!("in the reference, {error}");
-                self.judge = Err(reason.clone());
-                Err(Mishap::Timeout { reason, output: String::new() })
-            }
-            Err(error) => Err(RunError::scene(self.prepared.name(), error).into()),
-        }
+        Examination::of_passes(self.judge()?, precision, images)
+            .map_err(|error| RunError::scene(self.prepared.name(), error).into())
     }
 
     /// Fails unless `work` is this very workload.
@@ -111,13 +128,16 @@ impl<'a> Station<'a> {
         observer(Event::Began(entry.case));
         let steps_before = steps_left(entry.case, self.settings);
         subject.confirm(entry.case.work.get_or_insert_with(|| subject.work.clone()))?;
-        let verdict = match self.draw_and_judge(entry, subject) {
+        let drawn = self.draw_and_judge(entry, subject);
+        let is_last = drawn.is_err() || self.timing.is_none();
+        let verdict = match drawn {
             Ok(verdict) => verdict,
             Err(mishap) => {
-                if !matches!(mishap, Mishap::Unsupported(_)) {
+                if !matches!(mishap, Mishap::Unsupported(_) | Mishap::NoReference(_)) {
                     self.bench = None;
                 }
-                mishap.record(entry.case)?
+                entry.case.repetitions.clear();
+                subject.note(mishap).record(entry.case)?
             }
         };
         let case = &mut *entry.case;
@@ -125,7 +145,7 @@ impl<'a> Station<'a> {
             let resources = subject.prepared.resources();
             case.shaders = artefacts::save_shaders(store, case, resources, self.language)?;
         }
-        if !verdict.is_timed() || self.timing.is_none() || steps_left(case, self.settings) == 0 {
+        if is_last || !verdict.is_timed() || steps_left(case, self.settings) == 0 {
             expect::conclude(case, verdict);
         }
         store.record(entry.position, case)?;
@@ -150,13 +170,7 @@ impl<'a> Station<'a> {
         };
         case.device = devices::record(&bench.opened.device);
         self.language = bench.opened.language;
-        let trial = match bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace)) {
-            // `cpu` is the reference, which has compiled this scene, so it gave up on a loop.
-            Err(Mishap::Unsupported(reason)) if case.backend == BackendKind::CPU.name() => {
-                return Err(Mishap::Timeout { reason, output: String::new() });
-            }
-            trial => trial?,
-        };
+        let trial = bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace))?;
         subject.confirm(&trial.work)?;
         Ok((trial, bench.opened.device.precision))
     }

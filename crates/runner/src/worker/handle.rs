@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 
 use super::ARGUMENT;
 use super::protocol::{self, GREETING, Refusal, Request, VERSION};
-use crate::RunError;
+use crate::{Examination, RunError};
 
 /// How much of a worker's last output is kept.
 const OUTPUT_BYTES: usize = 4096;
@@ -46,24 +46,45 @@ pub(crate) enum Mishap {
     #[error("{0}")]
     Unavailable(String),
     #[error("{reason}")]
-    Crash { reason: String, output: String },
+    Crash { reason: String, output: String, messages: Vec<String> },
     #[error("{reason}")]
     Timeout { reason: String, output: String },
+    /// naga did not translate a shader.
+    #[error("{0}")]
+    Translation(String),
+    /// There is nothing to judge an image against.
+    #[error("not checked, since the reference cannot run the scene: {0}")]
+    NoReference(String),
     /// The whole run cannot go on.
     #[error(transparent)]
-    Fatal(#[from] RunError),
+    Fatal(RunError),
+}
+
+impl From<RunError> for Mishap {
+    fn from(error: RunError) -> Self {
+        match error {
+            RunError::NoReference { reason, .. } => Self::NoReference(reason),
+            other => Self::Fatal(other),
+        }
+    }
 }
 
 impl Mishap {
     /// Notes the mishap in `case`, and returns the verdict that it means.
     pub fn record(self, case: &mut Case) -> Result<Verdict, RunError> {
-        let (verdict, reason, output) = match self {
+        let reason = self.to_string();
+        let (verdict, output) = match self {
             Self::Fatal(error) => return Err(error),
-            Self::Unsupported(reason) => (Verdict::Unsupported, reason, String::new()),
+            Self::Unsupported(_) => (Verdict::Unsupported, String::new()),
+            Self::Translation(_) => (Verdict::Fail, String::new()),
+            Self::NoReference(_) => (Verdict::Inconclusive, String::new()),
             // The device was there when the run was planned.
-            Self::Unavailable(reason) => (Verdict::Crash, reason, String::new()),
-            Self::Crash { reason, output } => (Verdict::Crash, reason, output),
-            Self::Timeout { reason, output } => (Verdict::Timeout, reason, output),
+            Self::Unavailable(_) => (Verdict::Crash, String::new()),
+            Self::Crash { output, messages, .. } => {
+                case.messages.extend(messages);
+                (Verdict::Crash, output)
+            }
+            Self::Timeout { output, .. } => (Verdict::Timeout, output),
         };
         (case.diagnosis, case.driver_output) = (reason, output);
         Ok(verdict)
@@ -217,6 +238,7 @@ impl Worker {
                 return Err(Mishap::Timeout { reason, output: self.last_words() });
             }
         };
+        let mut messages = Vec::new();
         let what = match answer {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(Refusal::Input(reason))) => return Err(RunError::Plan(reason).into()),
@@ -226,7 +248,17 @@ impl Worker {
             Ok(Err(Refusal::Backend(error @ BackendError::Unavailable { .. }))) => {
                 return Err(Mishap::Unavailable(error.to_string()));
             }
+            Ok(Err(Refusal::Backend(BackendError::Translation(reason)))) => {
+                return Err(Mishap::Translation(reason));
+            }
+            Ok(Err(Refusal::Backend(BackendError::ReferenceLimit(reason)))) => {
+                return Err(Mishap::NoReference(reason));
+            }
             Ok(Err(Refusal::Backend(error))) => error.to_string(),
+            Ok(Err(Refusal::Validated(error, said))) => {
+                messages = said;
+                error.to_string()
+            }
             Err(error) if error.kind() == ErrorKind::InvalidData => {
                 "the worker's answer was garbled".into()
             }
@@ -235,7 +267,11 @@ impl Worker {
                 None => "the worker hung up".into(),
             },
         };
-        Err(Mishap::Crash { reason: format!("{what} while {doing}"), output: self.last_words() })
+        let mut reason = format!("{what} while {doing}");
+        if let Some(first) = messages.first() {
+            reason += &format!("; {}", Examination::complaint(first));
+        }
+        Err(Mishap::Crash { reason, output: self.last_words(), messages })
     }
 
     fn exit_status(&mut self, limit: Duration) -> Option<ExitStatus> {

@@ -49,6 +49,8 @@ pub enum Request {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Refusal {
     Backend(BackendError),
+    /// A call to the API failed, and this is what its validation had said by then.
+    Validated(BackendError, Vec<String>),
     /// The request or its scene is at fault, and not the driver.
     Input(String),
 }
@@ -63,6 +65,7 @@ impl From<RunError> for Refusal {
     fn from(error: RunError) -> Self {
         match error {
             RunError::Backend(error) => Self::Backend(error),
+            RunError::NoReference { reason, .. } => BackendError::ReferenceLimit(reason).into(),
             other => Self::Input(other.to_string()),
         }
     }

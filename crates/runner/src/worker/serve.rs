@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, channel};
 use filedescriptor::{FileDescriptor, StdioDescriptor};
 use proofmark_judge::{Dose, Fault};
 use proofmark_results::Workload;
-use proofmark_scene::{DeviceInfo, Moment, OpenOptions, Scene};
+use proofmark_scene::{BackendError, DeviceInfo, Moment, OpenOptions, Scene};
 use proofmark_workloads::Catalog;
 use serde::Serialize;
 
@@ -136,21 +136,29 @@ impl Server<'_> {
         let new_shaders = !shaders.iter().any(|shader| self.compiled.contains(&shader.wgsl));
         self.compiled.extend(shaders.iter().map(|shader| shader.wgsl.clone()));
         let (has_peak, refresh_hz) = (memory::reset_peak(), executor.refresh_hz());
-        let stage = match executor.load(&prepared) {
-            Ok(stage) => stage,
-            Err(error) => return self.refuse(error),
+        let outcome = match executor.load(&prepared) {
+            Ok(stage) => {
+                self.answer(Ok(Loaded {
+                    work: prepared.work(),
+                    new_shaders,
+                    load_ms: milliseconds(stage.load),
+                    pipeline_ms: stage.pipeline_time().map(milliseconds),
+                    first_frame_ms: milliseconds(stage.first_frame),
+                    refresh_hz,
+                }))?;
+                self.with_scene(stage, has_peak)?
+            }
+            Err(error) => Err(error),
         };
-        self.answer(Ok(Loaded {
-            work: prepared.work(),
-            new_shaders,
-            load_ms: milliseconds(stage.load),
-            pipeline_ms: stage.pipeline_time().map(milliseconds),
-            first_frame_ms: milliseconds(stage.first_frame),
-            refresh_hz,
-        }))?;
-        self.with_scene(stage, has_peak)?;
         drop(prepared);
-        self.answer(Ok(executor.take_messages()))
+        let messages = executor.take_messages();
+        match outcome {
+            Ok(()) => self.answer(Ok(messages)),
+            Err(error @ BackendError::Driver(_)) if !messages.is_empty() => {
+                self.refuse(Refusal::Validated(error, messages))
+            }
+            Err(error) => self.refuse(error),
+        }
     }
 
     fn draw_faulty(
@@ -173,24 +181,34 @@ impl Server<'_> {
         Ok(images.into_iter().map(Picture::from).collect())
     }
 
-    /// Returns when asked to unload, and leaves that request to be answered.
-    fn with_scene(&mut self, mut stage: Stage, has_peak: bool) -> io::Result<()> {
+    /// Returns when asked to unload or when the backend fails, and leaves that request to be answered.
+    fn with_scene(
+        &mut self,
+        mut stage: Stage,
+        has_peak: bool,
+    ) -> io::Result<Result<(), BackendError>> {
         loop {
             match self.next()? {
-                Request::Time(pace) => self.answer(stage.time(pace).map_err(Refusal::from))?,
+                Request::Time(pace) => match stage.time(pace) {
+                    Ok(samples) => self.answer(Ok(samples))?,
+                    Err(error) => return Ok(Err(error)),
+                },
                 Request::Read => {
                     let peak_memory_mb = memory::peak_mb().filter(|_| has_peak);
-                    let read = stage.read().map(|(images, readback)| ReadBack {
+                    let (images, readback) = match stage.read() {
+                        Ok(read) => read,
+                        Err(error) => return Ok(Err(error)),
+                    };
+                    self.answer(Ok(ReadBack {
                         images: images.into_iter().map(Picture::from).collect(),
                         readback_ms: milliseconds(readback),
                         peak_memory_mb,
-                    });
-                    self.answer(read.map_err(Refusal::from))?;
+                    }))?;
                 }
                 Request::Judge => {
                     self.answer(stage.examine().map(Examined::from).map_err(Refusal::from))?
                 }
-                Request::Unload => return Ok(()),
+                Request::Unload => return Ok(Ok(())),
                 other => self.out_of_turn(&other)?,
             }
         }
