@@ -81,6 +81,7 @@ pub unsafe fn describe(
                 [2, 10],
                 [10, 14],
             ]),
+            depth_from_zero: true,
         },
     }
 }

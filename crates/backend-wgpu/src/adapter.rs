@@ -56,7 +56,10 @@ fn system_adapters(
             api: name.into(),
             uuid: None,
             software: it.device_type == wgpu::DeviceType::Cpu,
-            precision: Default::default(),
+            precision: proofmark_scene::DevicePrecision {
+                depth_from_zero: true,
+                ..Default::default()
+            },
         };
         (adapter, info)
     };

@@ -30,6 +30,7 @@ fn device() -> DeviceInfo {
             subtexel_bits: bits,
             mipmap_bits: bits,
             sample_positions: Some(STANDARD_SAMPLES),
+            depth_from_zero: true,
         },
     }
 }

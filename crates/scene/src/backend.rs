@@ -211,6 +211,10 @@ pub struct DevicePrecision {
     pub mipmap_bits: Option<u32>,
     /// The four samples of a multisampled pixel, in sixteenths from its top left corner.
     pub sample_positions: Option<[[u8; 2]; 4]>,
+    /// Whether the API clips depth to 0..1 and keeps it as a float, so that a small depth keeps its
+    /// precision. Without clip control OpenGL goes by way of -1..1.
+    #[serde(default)]
+    pub depth_from_zero: bool,
 }
 
 /// Why a backend did not draw.
