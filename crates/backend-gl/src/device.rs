@@ -22,6 +22,8 @@ pub struct Features {
 
 pub struct Device {
     context: Context,
+    /// The context's own, but for what clip control changes.
+    info: DeviceInfo,
     features: Features,
 }
 
@@ -37,7 +39,9 @@ impl Device {
             invalidate: context.is_at_least((4, 3), (3, 0)),
         };
         context.check("opening the device")?;
-        Ok(Self { context, features })
+        let mut info = context.info().clone();
+        info.precision.depth_from_zero = !remap_clip_space;
+        Ok(Self { context, info, features })
     }
 }
 
@@ -59,7 +63,7 @@ fn set_clip_control(context: &Context) -> bool {
 
 impl Backend for Device {
     fn device(&self) -> &DeviceInfo {
-        self.context.info()
+        &self.info
     }
 
     fn language(&self) -> Language {
