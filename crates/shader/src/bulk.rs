@@ -8,6 +8,8 @@ use std::collections::{HashMap, HashSet};
 
 use naga::TypeInner;
 
+use crate::tokens::{is_word, offset};
+
 /// The most operators, brackets and `else`s on the way from a declaration to any part of it.
 const MAX_NESTING: usize = 4000;
 /// The most declarations outside functions, and so the longest chain of them.
@@ -22,10 +24,9 @@ const MAX_TYPE_DEPTH: usize = 255;
 type Excess<'a> = (String, &'a str);
 
 /// Names what is past its limit, with its line.
-pub(crate) fn check_text(source: &str) -> Result<(), (String, usize)> {
-    let tokens = tokens(source);
-    check_nesting(&tokens).and_then(|()| check_constants(&tokens)).map_err(|(excess, token)| {
-        let before = &source[..token.as_ptr().addr() - source.as_ptr().addr()];
+pub(crate) fn check_text(source: &str, tokens: &[&str]) -> Result<(), (String, usize)> {
+    check_nesting(tokens).and_then(|()| check_constants(tokens)).map_err(|(excess, token)| {
+        let before = &source[..offset(source, token)];
         (excess, 1 + before.matches('\n').count())
     })
 }
@@ -43,56 +44,6 @@ pub(crate) fn check_types(module: &naga::Module) -> Result<(), String> {
     }
     let fits = depths.iter().all(|&depth| depth <= MAX_TYPE_DEPTH);
     fits.then_some(()).ok_or(format!("a type that is nested over {MAX_TYPE_DEPTH} deep"))
-}
-
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
-}
-
-fn is_in_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && !is_blank(c)
-}
-
-/// Whether a token is a name or a number.
-fn is_word(token: &str) -> bool {
-    token.trim_start_matches('.').starts_with(is_in_word)
-}
-
-/// The length of the number that `text` starts with.
-fn number_length(text: &[u8]) -> usize {
-    let exponent = if matches!(text, [b'0', b'x' | b'X', ..]) { b'p' } else { b'e' };
-    let mut points = usize::from(text[0] == b'.');
-    let goes_on = |pair: &&[u8]| match pair[1] {
-        b'+' | b'-' => pair[0].to_ascii_lowercase() == exponent,
-        b'.' => std::mem::replace(&mut points, 1) == 0,
-        other => other.is_ascii_alphanumeric(),
-    };
-    1 + text.windows(2).take_while(goes_on).count()
-}
-
-/// Names, numbers and marks, without blanks and comments.
-fn tokens(mut text: &str) -> Vec<&str> {
-    let ends_line = |c| matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
-    let (mut tokens, mut open_comments) = (Vec::new(), 0);
-    while let Some(first) = text.chars().next() {
-        let length = match text.as_bytes() {
-            [b'/', b'*', ..] | [b'<', b'<' | b'=', ..] => 2,
-            [b'*', b'/', ..] if open_comments > 0 => 2,
-            [b'/', b'/', ..] if open_comments == 0 => text.find(ends_line).unwrap_or(text.len()),
-            number @ ([b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]) => number_length(number),
-            _ if is_in_word(first) => text.find(|c| !is_in_word(c)).unwrap_or(text.len()),
-            _ => first.len_utf8(),
-        };
-        let token;
-        (token, text) = text.split_at(length);
-        match token {
-            "/*" => open_comments += 1,
-            "*/" => open_comments -= 1,
-            _ if open_comments > 0 || is_blank(first) || token.starts_with("//") => {}
-            _ => tokens.push(token),
-        }
-    }
-    tokens
 }
 
 /// What stands within a pair of brackets: a list of items, such as arguments or statements.
@@ -291,9 +242,10 @@ mod tests {
 
     #[test]
     fn measures_are_near_the_truth_and_name_their_line() {
+        let check = |source: &str| super::check_text(source, &crate::tokens::tokens(source));
         let sum = |terms| format!("fn f() {{\n x = 0{}; }}", " + 0.5 * p.x * -1e-3".repeat(terms));
-        assert_eq!(super::check_text(&sum(3990)), Ok(()));
-        assert_eq!(super::check_text(&sum(4000)).unwrap_err().1, 2);
+        assert_eq!(check(&sum(3990)), Ok(()));
+        assert_eq!(check(&sum(4000)).unwrap_err().1, 2);
         let reads = |count| {
             format!(
                 "const w = array({});\nfn f() {{ {} }}",
@@ -301,8 +253,8 @@ mod tests {
                 "x += w[1];".repeat(count)
             )
         };
-        assert_eq!(super::check_text(&reads(3900)), Ok(()));
-        assert_eq!(super::check_text(&reads(4000)).unwrap_err().1, 2);
+        assert_eq!(check(&reads(3900)), Ok(()));
+        assert_eq!(check(&reads(4000)).unwrap_err().1, 2);
     }
 
     #[test]

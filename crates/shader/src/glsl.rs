@@ -2,11 +2,14 @@
 //! ES 3.00 lack: the caller binds the other resources by name.
 
 use naga::back::glsl::{self, WriterFlags};
-use naga::{AddressSpace, Binding, Handle, Module, Sampling, Type, TypeInner, VectorSize};
+use naga::{
+    AddressSpace, Binding, DerivativeControl, Expression, Handle, Module, Sampling, Type,
+    TypeInner, VectorSize,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::emit::bounds_policies;
-use crate::{Shader, ShaderError, Slot, Stage, Variable};
+use crate::emit::{Repairs, bounds_policies};
+use crate::{Language, Shader, ShaderError, Slot, Stage, Variable};
 
 /// The dialect of GLSL to write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +24,13 @@ pub struct GlslOptions {
     /// Takes the first instance from `GL_ARB_shader_draw_parameters`, not from the uniform
     /// [`Glsl::FIRST_INSTANCE`].
     pub draw_parameters: bool,
+}
+
+impl GlslOptions {
+    /// Whether it has the functions of bits that came with GLSL 4.00 and ES 3.10.
+    pub(crate) fn has_bit_functions(self) -> bool {
+        self.version >= if self.es { 310 } else { 400 }
+    }
 }
 
 /// An entry point as GLSL.
@@ -84,10 +94,22 @@ impl Shader {
         dialect: GlslOptions,
         storage: &[(Slot, u8)],
     ) -> Result<Glsl, ShaderError> {
-        let (module, info) = self.specialize(stage, entry)?;
+        self.guarded().write_glsl(stage, entry, dialect, storage, Repairs::All)
+    }
+
+    /// With no repairs it also writes what GLSL would misread, as wgpu does.
+    pub(crate) fn write_glsl(
+        &self,
+        stage: Stage,
+        entry: &str,
+        dialect: GlslOptions,
+        storage: &[(Slot, u8)],
+        repairs: Repairs,
+    ) -> Result<Glsl, ShaderError> {
+        let (module, info) = self.specialize(Language::Glsl(dialect), stage, entry, repairs)?;
         let mut module = module.into_owned();
-        if dialect.version < if dialect.es { 310 } else { 400 } {
-            self.refuse_newer_functions(&module)?;
+        if repairs == Repairs::All {
+            self.refuse_newer_functions(&module, dialect)?;
         }
         forget_provoking_vertex(&mut module);
         let mut writer_flags = WriterFlags::empty();
@@ -107,10 +129,13 @@ impl Shader {
             multiview: None,
         };
         let mut source = String::new();
-        let reflection =
+        let write = || {
             glsl::Writer::new(&mut source, &module, &info, &options, &pipeline, bounds_policies())
                 .and_then(|mut writer| writer.write())
-                .map_err(|e| self.untranslatable(format_args!("in GLSL {version}, \"{e}\"")))?;
+        };
+        let reflection = self
+            .translating(write)?
+            .map_err(|e| self.untranslatable(format_args!("in GLSL {version}, \"{e}\"")))?;
 
         let slot = |global: Handle<_>| module.global_variables[global].binding.map(Slot::from);
         let mut blocks = Vec::new();
@@ -122,9 +147,9 @@ impl Shader {
             } else {
                 ("a buffer not laid out as std430", 4)
             };
-            if standard_layout(&module, global.ty, least).is_none() {
+            if repairs == Repairs::All && standard_layout(&module, global.ty, least).is_none() {
                 let span = module.global_variables.get_span(handle);
-                return Err(self.guarded().unsupported(span, format!("in GLSL, {what}")));
+                return Err(self.unsupported(span, format!("in GLSL, {what}")));
             }
             blocks.extend(slot(handle).filter(|_| is_uniform).map(|slot| (name, slot)));
         }
@@ -135,21 +160,33 @@ impl Shader {
         Ok(Glsl { source, blocks, textures: textures.collect() })
     }
 
-    /// naga writes these in any dialect, though they came with GLSL 4.00 and ES 3.10.
-    fn refuse_newer_functions(&self, module: &Module) -> Result<(), ShaderError> {
+    /// naga writes functions of bits in dialects that lack them. Where there is no fine derivative
+    /// it writes one that may be coarse, and a fine one cannot be made from that.
+    fn refuse_newer_functions(
+        &self,
+        module: &Module,
+        dialect: GlslOptions,
+    ) -> Result<(), ShaderError> {
         use naga::MathFunction::*;
         let entries = module.entry_points.iter().map(|entry| &entry.function);
         for function in module.functions.iter().map(|(_, function)| function).chain(entries) {
             for (handle, expression) in function.expressions.iter() {
-                if let naga::Expression::Math { fun, .. } = expression
-                    && let CountOneBits | CountTrailingZeros | FirstLeadingBit | FirstTrailingBit
-                    | ReverseBits | ExtractBits | InsertBits | Frexp | Ldexp = fun
-                {
-                    let span = function.expressions.get_span(handle);
-                    return Err(self
-                        .guarded()
-                        .unsupported(span, format!("before GLSL 4.00, `{fun:?}`")));
-                }
+                let construct = match expression {
+                    Expression::Math {
+                        fun:
+                            fun @ (CountOneBits | CountTrailingZeros | FirstLeadingBit
+                            | FirstTrailingBit | ReverseBits | ExtractBits | InsertBits | Frexp
+                            | Ldexp | Dot4I8Packed | Dot4U8Packed | Unpack4xI8 | Unpack4xU8),
+                        ..
+                    } if !dialect.has_bit_functions() => format!("before GLSL 4.00, `{fun:?}`"),
+                    Expression::Derivative { ctrl: DerivativeControl::Fine, .. }
+                        if dialect.es || dialect.version < 450 =>
+                    {
+                        "in GLSL ES and before GLSL 4.50, a fine derivative".into()
+                    }
+                    _ => continue,
+                };
+                return Err(self.unsupported(function.expressions.get_span(handle), construct));
             }
         }
         Ok(())

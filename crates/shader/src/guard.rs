@@ -2,13 +2,15 @@
 //!
 //! naga can clamp indices in SPIR-V but not in GLSL. Clamping them in the WGSL text gives every
 //! backend the same code, and leaves none that could read or write out of bounds. The reference
-//! runs the text as it was written, so that it can name the line of an index that is out of range.
+//! runs the text without them, so that it can name the line of an index that is out of range.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use naga::proc::IndexableLength;
 use naga::{Expression, Handle, Span, TypeInner};
 
+use crate::front::Rules;
+use crate::tokens::{offset, tokens};
 use crate::{Shader, ShaderError};
 
 /// It calls no built-in function, since a shader may give their names to its own.
@@ -27,20 +29,20 @@ struct Access {
 
 impl Shader {
     /// The shader with its indices clamped, on the same lines; `None` if it has none to clamp.
-    pub(crate) fn clamp_indices(&self) -> Result<Option<Self>, ShaderError> {
+    pub(crate) fn clamp_indices(&self, rules: Rules) -> Result<Option<Self>, ShaderError> {
         let refuse =
             |access: &Access| self.unsupported(access.span, "an index that cannot be clamped");
-        let mut insertions = BTreeSet::new();
-        for access in self.accesses() {
-            let brackets =
-                access.span.to_range().and_then(|span| brackets(&self.source()[..span.end]));
-            let ((open, close), last) =
-                brackets.zip(access.last.as_ref()).ok_or_else(|| refuse(&access))?;
+        let accesses = self.accesses();
+        if accesses.is_empty() {
+            return Ok(None);
+        }
+        let (pairs, mut insertions) = (brackets(self.source()), BTreeSet::new());
+        for access in accesses {
+            let pair = access.span.to_range().and_then(|span| pairs.range(..span.end).next_back());
+            let ((&close, &open), last) =
+                pair.zip(access.last.as_ref()).ok_or_else(|| refuse(&access))?;
             insertions.insert((open + 1, "proofmark_clamp(u32(".to_owned()));
             insertions.insert((close, format!("), {last})")));
-        }
-        if insertions.is_empty() {
-            return Ok(None);
         }
         let (mut text, mut copied) = (String::new(), 0);
         for (position, insertion) in &insertions {
@@ -48,11 +50,12 @@ impl Shader {
             copied = *position;
         }
         text.extend([&self.source()[copied..], CLAMP]);
-        let clamped = Self::validate(self.name(), text)?;
-        // A lone bracket in a comment within an index could have misled the search.
+        let clamped =
+            Self::compile(self.name(), text, rules).map_err(|it| it.error(self.name()))?;
+        // The backends' safety rests on this, so it is checked in what naga made of the text.
         match clamped.accesses().iter().find(|access| !access.is_clamped) {
             Some(access) => {
-                Err(clamped.unsupported(access.span, "a bracket in a comment in an index"))
+                Err(clamped.unsupported(access.span, "an index that cannot be clamped"))
             }
             None => Ok(Some(clamped)),
         }
@@ -112,14 +115,17 @@ impl Shader {
     }
 }
 
-/// The positions of the last `]` in `text`, and of the `[` that it closes.
-fn brackets(text: &str) -> Option<(usize, usize)> {
-    let (close, mut depth) = (text.rfind(']')?, 0);
-    let open = text[..=close].rfind(|c| {
-        depth += i32::from(c == ']') - i32::from(c == '[');
-        depth == 0
-    })?;
-    Some((open, close))
+/// The position of each `]` in `text`, with that of the `[` that it closes.
+fn brackets(text: &str) -> BTreeMap<usize, usize> {
+    let (mut pairs, mut open) = (BTreeMap::new(), Vec::new());
+    for token in tokens(text) {
+        match token {
+            "[" => open.push(offset(text, token)),
+            "]" => pairs.extend(open.pop().map(|open| (offset(text, token), open))),
+            _ => {}
+        }
+    }
+    pairs
 }
 
 #[cfg(test)]
@@ -143,6 +149,11 @@ mod tests {
         let shader = Shader::parse("s.wgsl", source).unwrap();
         let expected = "list.rest[proofmark_clamp(u32(9), arrayLength(&list.rest) - 1u)]";
         assert!(shader.guarded().source().contains(expected));
+    }
+
+    #[test]
+    fn a_bracket_in_a_comment_is_passed_over() {
+        assert!(guarded("_ = p[i /* [ */];").contains("p[proofmark_clamp(u32(i /* [ */), 3u)]"));
     }
 
     #[test]

@@ -1,8 +1,10 @@
-//! From WGSL text to a validated naga module.
+//! From WGSL text to a validated naga module that means what the text says.
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::ModuleInfo;
 
-use crate::bulk;
+use crate::front::{self, Refusal, Rules};
+use crate::tokens::tokens;
+use crate::{bulk, constants};
 
 /// The longest shader accepted.
 pub const MAX_SOURCE_BYTES: usize = 1 << 20;
@@ -79,10 +81,6 @@ impl ShaderError {
     }
 }
 
-fn too_bulky(place: &str, construct: String) -> ShaderError {
-    ShaderError::PastLimit { place: place.into(), construct }
-}
-
 /// A parsed and validated WGSL module.
 #[derive(Debug)]
 pub struct Shader {
@@ -91,6 +89,8 @@ pub struct Shader {
     module: naga::Module,
     info: ModuleInfo,
     clamped: Option<Box<Shader>>,
+    /// What wgpu gets, where that is not [`Shader::guarded`].
+    pub(crate) for_wgpu: Option<Result<Box<Shader>, ShaderError>>,
 }
 
 impl Shader {
@@ -99,12 +99,7 @@ impl Shader {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(ShaderError::TooLong(name.into()));
         }
-        let parse = || {
-            bulk::check_text(source)
-                .map_err(|(construct, line)| too_bulky(&format!("{name}:{line}"), construct))?;
-            let shader = Self::validate(name, source.into())?;
-            Ok(Self { clamped: shader.clamp_indices()?.map(Box::new), ..shader })
-        };
+        let parse = || Self::parse_both_forms(name, source);
         std::thread::scope(|scope| {
             match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse) {
                 Ok(thread) => {
@@ -116,20 +111,58 @@ impl Shader {
         })
     }
 
-    pub(crate) fn validate(name: &str, source: String) -> Result<Self, ShaderError> {
-        let module = naga::front::wgsl::parse_str(&source)
-            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(&source, name)))?;
-        bulk::check_types(&module).map_err(|construct| too_bulky(name, construct))?;
-        // naga counts this as optional, though it is core WGSL.
-        let info = Validator::new(ValidationFlags::all(), Capabilities::LINEAR_INTERPOLATION)
-            .validate(&module)
-            .map_err(|error| ShaderError::Invalid(error.emit_to_string_with_path(&source, name)))?;
-        Ok(Self { name: name.into(), source, module, info, clamped: None })
+    fn parse_both_forms(name: &str, source: &str) -> Result<Self, ShaderError> {
+        let tokens = tokens(source);
+        bulk::check_text(source, &tokens).map_err(|(construct, line)| ShaderError::PastLimit {
+            place: format!("{name}:{line}"),
+            construct,
+        })?;
+        let written = Self::compile(name, source.into(), Rules::Naga);
+        let computed = constants::compute(source, &tokens, written.is_err());
+        let written = match written {
+            Ok(shader) if computed.is_empty() => return shader.with_clamps(Rules::Naga),
+            written => written,
+        };
+        let text = constants::replace(source, &computed);
+        let shader = match (Self::compile(name, text, Rules::Wgsl), &written) {
+            (Ok(shader), _) => shader.with_clamps(Rules::Wgsl)?,
+            // Of two reports of one mistake, take that which quotes the user's own text.
+            (Err(refusal), Err(first)) if first.summary == refusal.summary => {
+                return Err(first.error(name));
+            }
+            (Err(refusal), _) => return Err(refusal.error(name)),
+        };
+        let for_wgpu = match written {
+            Ok(written) => Ok(written.clamp_indices(Rules::Naga)?.unwrap_or(written).into()),
+            Err(refusal) => Err(refusal.locate_panic(source, &computed).of_valid_shader(name)),
+        };
+        Ok(Self { for_wgpu: Some(for_wgpu), ..shader })
     }
 
-    /// The shader as drivers get it: the same, with every index clamped to its range.
+    pub(crate) fn compile(name: &str, source: String, rules: Rules) -> Result<Self, Refusal> {
+        let (module, info) = front::compile(name, &source, rules)?;
+        Ok(Self { name: name.into(), source, module, info, clamped: None, for_wgpu: None })
+    }
+
+    fn with_clamps(self, rules: Rules) -> Result<Self, ShaderError> {
+        Ok(Self { clamped: self.clamp_indices(rules)?.map(Box::new), ..self })
+    }
+
+    /// The same text with another module, whose spans are those of this one's.
+    pub(crate) fn with_module(&self, module: naga::Module, info: ModuleInfo) -> Self {
+        let (name, source) = (self.name.clone(), self.source.clone());
+        Self { name, source, module, info, clamped: None, for_wgpu: None }
+    }
+
+    /// The shader as the raw backends start from it: the same, with every index clamped to its range.
     pub fn guarded(&self) -> &Self {
         self.clamped.as_deref().unwrap_or(self)
+    }
+
+    /// What naga makes of the text on its own, as in any program that uses wgpu, with every index
+    /// clamped. Fails if naga refuses the shader, which is valid, or panics on it.
+    pub fn for_wgpu(&self) -> Result<&Self, ShaderError> {
+        self.for_wgpu.as_ref().map_or(Ok(self.guarded()), |it| it.as_deref().map_err(Clone::clone))
     }
 
     /// The name given to [`Shader::parse`].
@@ -137,7 +170,8 @@ impl Shader {
         &self.name
     }
 
-    /// The WGSL text.
+    /// The text that the module's spans index. It has the user's lines, but constant expressions are
+    /// replaced by their values.
     pub fn source(&self) -> &str {
         &self.source
     }
