@@ -12,6 +12,7 @@ mod images;
 mod input;
 mod interruptions;
 mod manual;
+mod naga;
 mod no_reference;
 mod own_files;
 mod page;

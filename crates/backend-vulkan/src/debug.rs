@@ -1,6 +1,7 @@
 //! Collects what the Khronos validation layer says.
 
 use std::ffi::{CStr, c_void};
+use std::io::Write;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use ash::{ext, vk};
@@ -75,7 +76,10 @@ unsafe extern "system" fn forward(
 ) -> vk::Bool32 {
     // SAFETY: the layer passes valid data, and the pointer that `Messenger::new` gave it.
     let (text, sender) = unsafe { ((*data).message_as_c_str(), &*sender.cast::<Sender<String>>()) };
+    let text = text.unwrap_or_default().to_string_lossy().into_owned();
+    // If the driver now crashes on what the layer objects to, the process's output is all that is left.
+    let _ = writeln!(std::io::stderr(), "validation: {text}");
     // The receiver outlives the messenger, so this cannot fail.
-    let _ = sender.send(text.unwrap_or_default().to_string_lossy().into_owned());
+    let _ = sender.send(text);
     vk::FALSE
 }

@@ -39,7 +39,7 @@ impl Blit {
         source: &wgpu::Texture,
         format: wgpu::TextureFormat,
     ) -> Result<Self, BackendError> {
-        let module = &create_module(device, &Shader::parse("blit.wgsl", WGSL)?);
+        let module = &create_module(device, &Shader::parse("blit.wgsl", WGSL)?)?;
         let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some("blit"),
             layout: None,

@@ -39,7 +39,11 @@ impl Device {
         let (sender, errors) = channel();
         let lost = sender.clone();
         raw.on_uncaptured_error(Arc::new(move |error| _ = sender.send(error.to_string())));
-        raw.set_device_lost_callback(move |_, why| _ = lost.send(format!("device lost: {why}")));
+        raw.set_device_lost_callback(move |_, why| {
+            // wgpu says this of any error that it did not expect, even one that invalid SPIR-V caused.
+            let why = why.replace(" (driver implementation is at fault)", "");
+            _ = lost.send(format!("device lost: {why}"));
+        });
         let messages = options.validate.then(RefCell::default);
         Ok(Self { raw, queue, errors, messages, adapter })
     }
@@ -96,14 +100,15 @@ impl Device {
         Ok(())
     }
 
-    /// wgpu reports a shader that GLSL cannot express as an internal error, like a driver's fault.
+    /// wgpu reports a shader that naga cannot translate as an internal error, like a driver's fault.
     /// Translating it here tells the two apart.
-    fn check_glsl(&self, scene: &ValidResources) -> Result<(), BackendError> {
-        let Some(context) = &self.adapter.context else { return Ok(()) };
+    fn check_translation(&self, scene: &ValidResources) -> Result<(), BackendError> {
         for pipeline in &scene.pipelines {
             let shader = scene.shader(pipeline.shader);
-            shader.glsl(Stage::Vertex, &pipeline.vertex_entry, context.dialect())?;
-            shader.glsl(Stage::Fragment, &pipeline.fragment_entry, context.dialect())?;
+            for (stage, entry) in pipeline.entries() {
+                shader.wgpu_file(self.language(), stage, entry)?;
+                shader.file(self.language(), stage, entry)?;
+            }
         }
         Ok(())
     }
@@ -130,7 +135,7 @@ impl Backend for Device {
         self.check_limits(resources)?;
         match Loaded::new(self, resources) {
             Ok(loaded) => Ok(Box::new(loaded)),
-            Err(error) => self.check_glsl(resources).and(Err(error)),
+            Err(error) => self.check_translation(resources).and(Err(error)),
         }
     }
 

@@ -36,7 +36,7 @@ impl<'a> Loaded<'a> {
         // One chunk holds a frame's uploads, each padded to the mapping alignment.
         let chunk = scene.upload_bytes() as u64 + scene.buffers.len() as u64 * wgpu::MAP_ALIGNMENT;
         let start = Instant::now();
-        let pipelines = pipeline::compile_all(&device.raw, scene, &bindings.layouts);
+        let pipelines = pipeline::compile_all(&device.raw, scene, &bindings.layouts)?;
         let loaded = Self {
             pipeline_time: start.elapsed(),
             device,

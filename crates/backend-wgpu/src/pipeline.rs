@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use proofmark_scene::*;
-use proofmark_shader::{RUNTIME_CHECKS, Shader};
+use proofmark_shader::{RUNTIME_CHECKS, Shader, catch_panic};
 
 use crate::conv;
 
@@ -12,9 +12,10 @@ pub fn compile_all(
     device: &wgpu::Device,
     scene: &ValidResources,
     layouts: &[wgpu::BindGroupLayout],
-) -> Vec<wgpu::RenderPipeline> {
+) -> Result<Vec<wgpu::RenderPipeline>, BackendError> {
     let shaders = (0..scene.shaders.len() as u32).map(|id| scene.shader(ShaderId(id)));
-    let modules: Vec<_> = shaders.map(|shader| create_module(device, shader)).collect();
+    let modules =
+        shaders.map(|shader| create_module(device, shader)).collect::<Result<Vec<_>, _>>()?;
     let compile = |pipeline: &Pipeline| {
         let groups: Vec<_> = pipeline.layouts.iter().map(|id| Some(&layouts[id.index()])).collect();
         let descriptor =
@@ -22,13 +23,17 @@ pub fn compile_all(
         let layout = device.create_pipeline_layout(&descriptor);
         compile(device, scene.output, pipeline, &modules[pipeline.shader.index()], &layout)
     };
-    scene.pipelines.iter().map(compile).collect()
+    catch_panic(|| scene.pipelines.iter().map(compile).collect())
+        .map_err(|message| BackendError::Driver(format!("wgpu panicked: {message}")))
 }
 
-pub fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModule {
+pub fn create_module(
+    device: &wgpu::Device,
+    shader: &Shader,
+) -> Result<wgpu::ShaderModule, BackendError> {
     // Like the raw backends, wgpu starts from the parsed module. Given the text while validating, it
     // would embed it under a source language that older validation layers reject.
-    let source = wgpu::ShaderSource::Naga(Cow::Owned(shader.guarded().module().clone()));
+    let source = wgpu::ShaderSource::Naga(Cow::Owned(shader.for_wgpu()?.module().clone()));
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(shader.name()), source };
     let checks = wgpu::ShaderRuntimeChecks {
         bounds_checks: RUNTIME_CHECKS.bounds,
@@ -38,7 +43,7 @@ pub fn create_module(device: &wgpu::Device, shader: &Shader) -> wgpu::ShaderModu
     };
     // SAFETY: the module's indices are clamped already, and it can write only its outputs. An
     // endless loop hangs the driver, as it does under the raw backends.
-    unsafe { device.create_shader_module_trusted(descriptor, checks) }
+    Ok(unsafe { device.create_shader_module_trusted(descriptor, checks) })
 }
 
 fn compile(

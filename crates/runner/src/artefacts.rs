@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use proofmark_results::{Case, Images, Store, StoreError, Verdict};
 use proofmark_scene::{Image, ValidResources};
-use proofmark_shader::{Language, Stage};
+use proofmark_shader::Language;
 
-use crate::{Examination, RunError, fingerprint, png};
+use crate::{Examination, RunError, fingerprint, naga_faults, png};
 
 /// Text that is safe in a file's name and in a URL.
 fn slug(text: &str) -> String {
@@ -64,11 +64,13 @@ pub fn save_shaders(
     let mut names = BTreeSet::new();
     for pipeline in &resources.pipelines {
         let shader = resources.shader(pipeline.shader);
-        for (stage, entry) in
-            [(Stage::Vertex, &pipeline.vertex_entry), (Stage::Fragment, &pipeline.fragment_entry)]
-        {
+        for (stage, entry) in pipeline.entries() {
+            let file = match naga_faults::reach(case) {
+                true => shader.wgpu_file(language, stage, entry),
+                false => shader.file(language, stage, entry),
+            };
             // A shader that does not translate never reached the driver.
-            let Ok((bytes, extension)) = shader.file(language, stage, entry) else { continue };
+            let Ok((bytes, extension)) = file else { continue };
             let (scene, hash) = (slug(&case.workload.scene), fingerprint::of_bytes(&bytes));
             let name = format!("{scene}-{}-{hash}.{extension}", slug(entry));
             names.insert(save(store, name, || bytes)?);

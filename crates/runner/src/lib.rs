@@ -15,6 +15,7 @@ mod examine;
 mod executor;
 mod expect;
 mod fingerprint;
+mod naga_faults;
 mod origin;
 mod plan;
 pub mod png;

@@ -3,10 +3,13 @@
 use proofmark_judge::Judge;
 use proofmark_raster::{Reference, ReferenceError};
 use proofmark_results::{Work, Workload};
-use proofmark_scene::{InvalidScene, Moment, Scene, Size, ValidFrame, ValidResources};
+use proofmark_scene::{
+    BackendError, InvalidScene, Moment, Scene, ShaderId, Size, ValidFrame, ValidResources,
+};
+use proofmark_shader::Language;
 use proofmark_workloads::{Catalog, SelectError, Setup};
 
-use crate::worker::Mishap;
+use crate::worker::{Mishap, ShaderRepair};
 use crate::{RunError, fingerprint};
 
 /// Frames in the ring of a timed scene. It shares no factor with the two frames in flight, so each
@@ -84,10 +87,23 @@ impl Prepared {
             .map_err(|error| RunError::scene(&self.name, error))
     }
 
+    /// Makes `repairs` in what wgpu gets of the shaders.
+    pub(crate) fn repair_for_wgpu(
+        &mut self,
+        language: Language,
+        repairs: &[ShaderRepair],
+    ) -> Result<(), BackendError> {
+        for shader in 0..self.resources.shaders.len() as u32 {
+            let own = repairs.iter().filter(|it| it.shader == shader).map(|it| it.repair);
+            self.resources.repair_for_wgpu(ShaderId(shader), language, &own.collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+
     /// A worker that hung or died may have met an endless loop. If the reference gives up on the
     /// scene too, that is the answer, and no driver is blamed.
     pub(crate) fn explain(&self, mishap: Mishap) -> Mishap {
-        if !matches!(mishap, Mishap::Timeout { .. } | Mishap::Crash { .. }) {
+        if !mishap.is_lost_worker() {
             return mishap;
         }
         let reference = Reference::new(&self.resources);

@@ -39,10 +39,7 @@ impl Plan {
         };
         let image = match draw() {
             Ok(mut trial) => trial.images.pop(),
-            Err(mut mishap) => {
-                if let Ok(prepared) = Prepared::build(catalog, &workload, false) {
-                    mishap = prepared.explain(mishap);
-                }
+            Err(mishap) => {
                 case.verdict = Some(mishap.record(&mut case)?);
                 None
             }

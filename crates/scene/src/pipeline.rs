@@ -30,6 +30,12 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
+    /// Its two entry points.
+    pub fn entries(&self) -> [(proofmark_shader::Stage, &str); 2] {
+        use proofmark_shader::Stage;
+        [(Stage::Vertex, &self.vertex_entry), (Stage::Fragment, &self.fragment_entry)]
+    }
+
     /// Entry points `vs_main` and `fs_main`, drawing to the output, with everything else off.
     pub fn new(label: &str, shader: ShaderId) -> Self {
         Self {

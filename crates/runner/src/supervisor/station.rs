@@ -7,8 +7,10 @@ use proofmark_shader::Language;
 
 use super::{Event, Supervisor};
 use crate::trial::{Bench, Trial};
-use crate::worker::{Launcher, Mishap};
-use crate::{Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint};
+use crate::worker::{Launcher, Mishap, Picture, Request};
+use crate::{
+    Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint, naga_faults,
+};
 
 const HEAVY_TRIANGLES: u64 = 1_000_000;
 const HEAVY_PIXELS: u32 = 4_000_000;
@@ -54,6 +56,8 @@ pub struct Subject<'a> {
     work: Work,
     /// Or why the reference cannot run the scene. It is not made to run a long loop again.
     judge: Result<Judge<'a>, String>,
+    /// Whether the reference has been seen to finish the scene.
+    is_finite: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -62,7 +66,7 @@ impl<'a> Subject<'a> {
             Err(RunError::NoReference { reason, .. }) => Err(reason),
             judge => Ok(judge?),
         };
-        Ok(Self { prepared, work: prepared.work(), judge })
+        Ok(Self { prepared, work: prepared.work(), judge, is_finite: false })
     }
 
     /// Whether a driver would keep more memory after drawing it than a fresh worker is worth.
@@ -72,8 +76,11 @@ impl<'a> Subject<'a> {
     }
 
     /// Remembers a limit of the reference's, so that no other backend is given the scene.
-    fn note(&mut self, mishap: Mishap) -> Mishap {
-        let mishap = self.prepared.explain(mishap);
+    fn note(&mut self, mut mishap: Mishap) -> Mishap {
+        if !self.is_finite {
+            mishap = self.prepared.explain(mishap);
+            self.is_finite = mishap.is_lost_worker();
+        }
         if let Mishap::NoReference(reason) = &mishap {
             self.judge = Err(reason.clone());
         }
@@ -89,8 +96,10 @@ impl<'a> Subject<'a> {
         precision: DevicePrecision,
         images: Vec<Image>,
     ) -> Result<Examination, Mishap> {
-        Examination::of_passes(self.judge()?, precision, images)
-            .map_err(|error| RunError::scene(self.prepared.name(), error).into())
+        let examination = Examination::of_passes(self.judge()?, precision, images)
+            .map_err(|error| RunError::scene(self.prepared.name(), error))?;
+        self.is_finite = true;
+        Ok(examination)
     }
 
     /// Fails unless `work` is this very workload.
@@ -130,7 +139,7 @@ impl<'a> Station<'a> {
         subject.confirm(entry.case.work.get_or_insert_with(|| subject.work.clone()))?;
         let drawn = self.draw_and_judge(entry, subject);
         let is_last = drawn.is_err() || self.timing.is_none();
-        let verdict = match drawn {
+        let mut verdict = match drawn {
             Ok(verdict) => verdict,
             Err(mishap) => {
                 if !matches!(mishap, Mishap::Unsupported(_) | Mishap::NoReference(_)) {
@@ -141,6 +150,9 @@ impl<'a> Station<'a> {
             }
         };
         let case = &mut *entry.case;
+        if let Some(cause) = self.naga_fault(case, subject, verdict) {
+            (verdict, case.diagnosis) = (Verdict::Fail, format!("{cause}; {}", case.diagnosis));
+        }
         if matches!(verdict, Verdict::Fail | Verdict::Flaky | Verdict::Crash | Verdict::Timeout) {
             let resources = subject.prepared.resources();
             case.shaders = artefacts::save_shaders(store, case, resources, self.language)?;
@@ -151,6 +163,27 @@ impl<'a> Station<'a> {
         store.record(entry.position, case)?;
         observer(Event::Advanced(steps_before - steps_left(case, self.settings)));
         Ok(())
+    }
+
+    /// The fault of naga's that is shown to be behind `verdict`, if one is.
+    fn naga_fault(&self, case: &Case, subject: &mut Subject, verdict: Verdict) -> Option<String> {
+        let (resources, mut bench) = (subject.prepared.resources(), None);
+        naga_faults::explain(case, verdict, resources, self.language, &mut |repairs| {
+            let mut live = match bench.take() {
+                Some(live) => live,
+                None => Bench::open(self.launcher, case, self.settings.validate).ok()?,
+            };
+            let (workload, repairs) = (case.workload.clone(), repairs.to_vec());
+            let pictures: Vec<Picture> =
+                match live.worker.ask(&Request::DrawRepaired { workload, repairs }) {
+                    Ok(pictures) => pictures,
+                    Err(Mishap::Translation(_)) => return Some(false),
+                    Err(mishap) => return mishap.is_lost_worker().then_some(false),
+                };
+            let precision = bench.insert(live).opened.device.precision;
+            let images = pictures.into_iter().map(Image::from).collect();
+            Some(subject.examine(precision, images).ok()?.verdict != Verdict::Fail)
+        })
     }
 
     fn try_out(

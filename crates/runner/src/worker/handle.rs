@@ -70,6 +70,11 @@ impl From<RunError> for Mishap {
 }
 
 impl Mishap {
+    /// Whether a worker crashed or hung.
+    pub fn is_lost_worker(&self) -> bool {
+        matches!(self, Self::Crash { .. } | Self::Timeout { .. })
+    }
+
     /// Notes the mishap in `case`, and returns the verdict that it means.
     pub fn record(self, case: &mut Case) -> Result<Verdict, RunError> {
         let reason = self.to_string();
@@ -214,6 +219,9 @@ impl Worker {
             Request::Time(pace) => ("drawing frames", pace.warm_up + pace.duration),
             Request::Read => ("reading the image", Duration::ZERO),
             Request::DrawFaulty { .. } => ("drawing a scene with a planted fault", Duration::ZERO),
+            Request::DrawRepaired { .. } => {
+                ("drawing a scene with repaired shaders", Duration::ZERO)
+            }
             Request::Judge => ("judging the image", Duration::ZERO),
             Request::Unload => ("freeing the scene", Duration::ZERO),
         };

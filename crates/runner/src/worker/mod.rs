@@ -10,7 +10,7 @@ mod serve;
 
 pub use handle::Launcher;
 pub(crate) use handle::{Mishap, Worker};
-pub(crate) use protocol::{Examined, Loaded, Opened, Picture, ReadBack, Request};
+pub(crate) use protocol::{Examined, Loaded, Opened, Picture, ReadBack, Request, ShaderRepair};
 pub use serve::serve;
 
 /// The argument that makes the program a worker.

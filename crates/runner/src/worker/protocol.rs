@@ -10,7 +10,7 @@ use std::sync::Arc;
 use proofmark_judge::Dose;
 use proofmark_results::{CpuClock, Pixels, Verdict, Work, Workload};
 use proofmark_scene::{BackendError, DeviceInfo, Image, OpenOptions, PresentMode, Size};
-use proofmark_shader::Language;
+use proofmark_shader::{Language, Repair};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +43,16 @@ pub enum Request {
     Unload,
     /// Draws a scene once with a fault planted in it; gives each pass's target, as `Vec<Picture>`.
     DrawFaulty { workload: Workload, fault: String, dose: Dose },
+    /// Draws a scene once with repairs in what wgpu gets; gives the same.
+    DrawRepaired { workload: Workload, repairs: Vec<ShaderRepair> },
+}
+
+/// A repair in one of a scene's shaders.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ShaderRepair {
+    /// The shader's position among the scene's.
+    pub shader: u32,
+    pub repair: Repair,
 }
 
 /// Why a request was not carried out.

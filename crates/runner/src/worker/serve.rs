@@ -14,10 +14,11 @@ use serde::Serialize;
 
 use super::memory;
 use super::protocol::{
-    self, Examined, GREETING, Loaded, Opened, Picture, ReadBack, Refusal, Request, VERSION,
+    self, Examined, GREETING, Loaded, Opened, Picture, ReadBack, Refusal, Request, ShaderRepair,
+    VERSION,
 };
 use crate::timing::milliseconds;
-use crate::{BackendKind, Executor, Prepared, Stage, prepared};
+use crate::{BackendKind, Examination, Executor, Prepared, Stage, prepared};
 
 /// Answers a supervisor's requests until it hangs up, and then ends the process.
 pub fn serve(catalog: &Catalog) -> io::Result<()> {
@@ -117,6 +118,9 @@ impl Server<'_> {
                     let pictures = self.draw_faulty(&mut executor, workload, &fault, dose);
                     self.answer(pictures)?;
                 }
+                Request::DrawRepaired { workload, repairs } => {
+                    self.answer(self.draw_repaired(&mut executor, &workload, &repairs))?;
+                }
                 other => self.out_of_turn(&other)?,
             }
         }
@@ -179,6 +183,21 @@ impl Server<'_> {
         self.faulted = Some((workload, scene));
         let (images, _) = executor.load(&prepared)?.read()?;
         Ok(images.into_iter().map(Picture::from).collect())
+    }
+
+    fn draw_repaired(
+        &self,
+        executor: &mut Executor,
+        workload: &Workload,
+        repairs: &[ShaderRepair],
+    ) -> Result<Vec<Picture>, Refusal> {
+        let mut prepared = Prepared::build(self.catalog, workload, false)?;
+        prepared.repair_for_wgpu(executor.language(), repairs)?;
+        let (images, _) = executor.load(&prepared)?.read()?;
+        match executor.take_messages().first() {
+            Some(message) => Err(BackendError::Driver(Examination::complaint(message)).into()),
+            None => Ok(images.into_iter().map(Picture::from).collect()),
+        }
     }
 
     /// Returns when asked to unload or when the backend fails, and leaves that request to be answered.

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use proofmark_shader::Shader;
+use proofmark_shader::{Language, Repair, Shader, ShaderError};
 
 use super::{InvalidScene, lookup, pipeline};
 use crate::limits::*;
@@ -59,6 +59,16 @@ impl ValidResources {
     /// A parsed shader.
     pub fn shader(&self, id: ShaderId) -> &Shader {
         &self.parsed[id.index()]
+    }
+
+    /// Makes `repairs` in what wgpu gets of one shader; see [`Shader::repair_for_wgpu`].
+    pub fn repair_for_wgpu(
+        &mut self,
+        id: ShaderId,
+        language: Language,
+        repairs: &[Repair],
+    ) -> Result<(), ShaderError> {
+        self.parsed[id.index()].repair_for_wgpu(language, repairs)
     }
 
     /// The size, format and samples of a pass's target.

@@ -4,7 +4,8 @@ use proofmark_raster::Reference;
 use proofmark_scene::ValidResources;
 
 use proofmark_scene::DevicePrecision;
-use proofmark_workloads::Setup;
+use proofmark_shader::{GlslOptions, Language, Stage};
+use proofmark_workloads::{Catalog, Setup};
 
 use crate::folder::{Folder, SIZE, assert_says, encodings};
 use crate::harness::Shot;
@@ -98,4 +99,25 @@ fn either_formula_for_mix_is_allowed() {
         shot.reference().envelope(&shot.frame, &[], DevicePrecision::default().into()).unwrap();
     assert_eq!(envelope.failed_pixels(&by_sum), []);
     assert!(envelope.widest_boxes().all(|widest| widest.width() == 0));
+}
+
+/// These programs are full of constants that naga folds rightly, and of constructs to repair.
+#[test]
+fn random_shaders_have_no_wrong_constant_and_survive_every_repair() {
+    let glsl =
+        GlslOptions { version: 450, es: false, remap_clip_space: false, draw_parameters: false };
+    let (catalog, mut repairs) = (Catalog::builtin(), 0);
+    for seed in 0..100 {
+        let scene = catalog.build("random-shader", &Setup { seed, ..Setup::new(SIZE) }).unwrap();
+        let resources = ValidResources::new(scene.resources()).unwrap();
+        let pipeline = &resources.pipelines[0];
+        let shader = resources.shader(pipeline.shader);
+        assert!(shader.for_wgpu().is_ok(), "seed {seed}");
+        assert_eq!(shader.possible_repairs(Language::Wgsl), [], "seed {seed}");
+        for language in [Language::SpirV, Language::Glsl(glsl)] {
+            shader.file(language, Stage::Fragment, &pipeline.fragment_entry).unwrap();
+            repairs += shader.possible_repairs(language).len();
+        }
+    }
+    assert!(repairs > 100, "{repairs}");
 }
