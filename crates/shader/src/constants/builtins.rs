@@ -83,7 +83,7 @@ fn any_type<'a>(name: &str, arguments: &[Value<'a>]) -> Option<Value<'a>> {
             ("min", &[a, b]) => least(a, b),
             ("max", &[a, b]) => most(a, b),
             ("clamp", &[x, low, high]) if compare(low, high)?.is_le() => least(most(x, low)?, high),
-            ("abs", &[Scalar::Int(kind, x)]) => Scalar::int(kind, i128::from(x).abs()),
+            ("abs", &[Scalar::Int(kind, x)]) => Scalar::int(kind, x.wrapping_abs().into()),
             ("sign", &[Scalar::Int(kind, x)]) if kind != Kind::U32 => {
                 Some(Scalar::Int(kind, x.signum()))
             }
@@ -260,10 +260,11 @@ fn of_bits<'a>(name: &str, arguments: &[Value<'a>]) -> Option<Value<'a>> {
         ("extractBits" | "insertBits", [operands @ .., offset, count]) => {
             (operands, word(offset)?, word(count)?)
         }
+        ("extractBits" | "insertBits", _) => return None,
         _ => (arguments, 0, 0),
     };
-    let operands =
-        Value::unify(operands, Some(Kind::I32)).or_else(|| Value::unify(operands, Some(Kind::U32)));
+    let is_unsigned = operands.iter().any(|operand| operand.kind() == Some(Kind::U32));
+    let operands = Value::unify(operands, Some(if is_unsigned { Kind::U32 } else { Kind::I32 }));
     each(&operands.filter(|_| offset + count <= 32)?, |scalars| {
         let (kind, x) = (scalars[0].kind(), scalars[0].as_int()?);
         let bits = x as u32;

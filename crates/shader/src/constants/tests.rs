@@ -111,7 +111,7 @@ fn a_mistake_is_not_computed_away() {
         sqrt(-1.0) pow(-2.0,2.0) u32(-1) 1e38f*10 vec2(1,2).z vec2(1,2).xg vec2(1,2)[2]
         vec3f(vec2(1,2)) vec2f(1i) vec2(1,2)&1 vec2(1,2)+vec3(1) mat2x2(1i,2,3,4) clamp(1,3,2)
         array(1,2)[2] min(1) sin(1i) select(1,2,3) bitcast<u32>(true) 01+1 (1+2
-        mix(1,2,vec2(0.5)) extractBits(1,30,3) sin<f32>(1) dot(1,2)";
+        mix(1,2,vec2(0.5)) extractBits(1,30,3) sin<f32>(1) dot(1,2) extractBits(1) reverseBits(0xffffffff)";
     for mistake in mistakes.split_whitespace() {
         let error =
             shader(&format!("const x = {mistake};"), "_ = x; return p;").err().expect(mistake);
