@@ -96,10 +96,35 @@ pub struct Shader {
 impl Shader {
     /// Parses and validates `source`. `name` stands for the file in messages.
     pub fn parse(name: &str, source: &str) -> Result<Self, ShaderError> {
+        Self::within_limits(name, source, |tokens| Self::parse_both_forms(name, source, tokens))
+    }
+
+    /// The same for a caller that only asks about entry points and bindings, with naga run once
+    /// where it can be. Indices may be left unclamped, so the result must not be drawn.
+    pub fn parse_for_reflection(name: &str, source: &str) -> Result<Self, ShaderError> {
+        Self::within_limits(name, source, |tokens| {
+            let text = constants::replace(source, &constants::compute(source, tokens, false));
+            Self::compile(name, text, Rules::Wgsl)
+                .or_else(|_| Self::parse_both_forms(name, source, tokens))
+        })
+    }
+
+    /// Holds `source` to the limits, and calls `parse` with its tokens on a stack that is large enough.
+    fn within_limits(
+        name: &str,
+        source: &str,
+        parse: impl Fn(&[&str]) -> Result<Self, ShaderError> + Sync,
+    ) -> Result<Self, ShaderError> {
         if source.len() > MAX_SOURCE_BYTES {
             return Err(ShaderError::TooLong(name.into()));
         }
-        let parse = || Self::parse_both_forms(name, source);
+        let parse = || {
+            let tokens = tokens(source);
+            bulk::check_text(source, &tokens).map_err(|(construct, line)| {
+                ShaderError::PastLimit { place: format!("{name}:{line}"), construct }
+            })?;
+            parse(&tokens)
+        };
         std::thread::scope(|scope| {
             match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse) {
                 Ok(thread) => {
@@ -111,14 +136,9 @@ impl Shader {
         })
     }
 
-    fn parse_both_forms(name: &str, source: &str) -> Result<Self, ShaderError> {
-        let tokens = tokens(source);
-        bulk::check_text(source, &tokens).map_err(|(construct, line)| ShaderError::PastLimit {
-            place: format!("{name}:{line}"),
-            construct,
-        })?;
+    fn parse_both_forms(name: &str, source: &str, tokens: &[&str]) -> Result<Self, ShaderError> {
         let written = Self::compile(name, source.into(), Rules::Naga);
-        let computed = constants::compute(source, &tokens, written.is_err());
+        let computed = constants::compute(source, tokens, written.is_err());
         let written = match written {
             Ok(shader) if computed.is_empty() => return shader.with_clamps(Rules::Naga),
             written => written,

@@ -43,7 +43,7 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
         read::text(path, MAX_SOURCE_BYTES - COVER.len()).map_err(|e| read::failure(path, &e))?;
     let name = path.to_string_lossy();
     let refuse = |text: String| Message::new(&name, None, text);
-    let shader = Shader::parse(&name, &wgsl)?;
+    let shader = Shader::parse_for_reflection(&name, &wgsl)?;
     let fragment_entry = entry(&shader, Stage::Fragment, values.text("entry")).map_err(refuse)?;
     let mut bound = shader.interface(Stage::Fragment, &fragment_entry)?.resources;
     let (vertex_entry, vertices) = if entries(&shader, Stage::Vertex).is_empty() {

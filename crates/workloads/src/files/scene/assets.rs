@@ -94,7 +94,8 @@ impl Assets {
             texts.push((named, wgsl));
         }
         for (named, wgsl) in texts {
-            let shader = Shader::parse(&source.locate(named).to_string_lossy(), &wgsl)?;
+            let shader =
+                Shader::parse_for_reflection(&source.locate(named).to_string_lossy(), &wgsl)?;
             let id = parts::shader(resources, shader.name(), &wgsl);
             self.shaders.insert(named.get_ref().clone(), (id, shader));
         }
