@@ -17,5 +17,6 @@ mod page;
 mod running;
 mod selftest;
 mod text;
+mod unchecked;
 #[cfg(feature = "window")]
 mod window;

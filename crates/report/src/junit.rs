@@ -3,12 +3,17 @@
 use proofmark_results::{Case, Run, Status, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use crate::printable;
 use crate::units::Names;
+use crate::{printable, unchecked};
 
 /// XML has no way to write control characters, or these two.
 fn text(text: &str) -> String {
     printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+fn message(case: &Case) -> String {
+    let separator = if case.diagnosis.is_empty() { "" } else { ": " };
+    text(&format!("{}{separator}{}", unchecked::verdict(case), case.diagnosis))
 }
 
 fn status(case: &Case) -> TestCaseStatus {
@@ -24,8 +29,7 @@ fn status(case: &Case) -> TestCaseStatus {
             TestCaseStatus::non_success(NonSuccessKind::Error)
         }
     };
-    let message = format!("{}: {}", case.verdict_name(), case.diagnosis);
-    status.set_type(case.verdict_name()).set_message(text(&message));
+    status.set_type(case.verdict_name()).set_message(message(case));
     status.set_description(text(&case.reproduce));
     status
 }
@@ -35,6 +39,13 @@ pub fn report(run: &Run) -> String {
     for case in &run.cases {
         let mut test = TestCase::new(text(&names.scene(case)), status(case));
         test.set_classname(text(&names.backend(case)));
+        if let Some(share) = case.unchecked_share() {
+            test.add_property(("unchecked_share", share.to_string().as_str()));
+        }
+        // A success has no message, so its warning goes where CI pages show a test's output.
+        if case.verdict == Some(Verdict::Pass) && case.has_warning() {
+            test.set_system_out(message(case));
+        }
         if !case.driver_output.is_empty() {
             test.set_system_err(text(&case.driver_output));
         }

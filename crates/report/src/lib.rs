@@ -12,6 +12,7 @@ mod markdown;
 mod selftest;
 mod summary;
 mod terminal;
+mod unchecked;
 mod units;
 
 pub use comparison::comparison;

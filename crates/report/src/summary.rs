@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use proofmark_results::{Case, Run, Standing, Status, Verdict};
 
-use crate::units::{self, NONE, Names, count, distinct, number, optional, range, times};
-use crate::{Block, Cell, Document, Table, Tone, comparison};
+use crate::units::{self, NONE, Names, count, distinct, number, optional, range, share, times};
+use crate::{Block, Cell, Document, Table, Tone, comparison, unchecked};
 
 /// The most cases that get a paragraph of their own.
 const CASES_DESCRIBED: usize = 12;
@@ -37,6 +37,7 @@ pub fn summary(run: &Run) -> Document {
     } else {
         document.section("Verdicts", Block::Table(verdicts(run, &names)));
     }
+    document.blocks.extend(unchecked::of_run(run, &names).map(Block::Text));
     describe_cases(&mut document, run, &names);
     document.section("Notes", Block::List(notes(run, &standings, &names)));
     document
@@ -102,7 +103,7 @@ pub(crate) fn devices(run: &Run, names: &Names) -> Table {
 }
 
 pub(crate) fn timings(standings: &[Standing], names: &Names) -> Table {
-    let numbers = ["Frame", "Range", "FPS", "To fastest", "CPU", "GPU"];
+    let numbers = ["Frame", "Range", "FPS", "To fastest", "CPU", "GPU", "Unchecked"];
     let mut table = Table::new(&["Scene", "Backend", "Verdict"], &numbers);
     let mut last_scene = String::new();
     for standing @ Standing { case, figures, .. } in standings {
@@ -117,6 +118,7 @@ pub(crate) fn timings(standings: &[Standing], names: &Names) -> Table {
             rank(standing),
             optional(figures.cpu_ms_median).into(),
             optional(figures.gpu_ms_median).into(),
+            case.unchecked_share().map_or(NONE.into(), share).into(),
         ]);
         last_scene = scene;
     }
@@ -177,7 +179,15 @@ fn verdicts(run: &Run, names: &Names) -> Table {
         let cells = backends.iter().map(|column| {
             let here =
                 cases.iter().filter(|(family, backend, _)| family == row && backend == column);
-            tally(here.map(|&(.., case)| case))
+            let here = here.map(|&(.., case)| case);
+            let mut cell = tally(here.clone());
+            if let Some(worst) =
+                unchecked::worst(here.clone()).and_then(|it| unchecked::of_case(it.0))
+            {
+                let bound = if here.count() > 1 { "up to " } else { "" };
+                cell.text += &format!(" ({bound}{worst})");
+            }
+            cell
         });
         table.rows.push(std::iter::once(row.into()).chain(cells).collect());
     }
@@ -193,7 +203,8 @@ fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
         document.blocks.push(Block::Heading("Details".into()));
     }
     for case in cases.iter().take(CASES_DESCRIBED) {
-        let text = format!("{}: {}: {}", names.case(case), case.verdict_name(), case.diagnosis);
+        let text =
+            format!("{}: {}: {}", names.case(case), unchecked::verdict(case), case.diagnosis);
         document.blocks.push(Block::Text(text));
         if Tone::from(case.verdict) == Tone::Bad {
             let lines: Vec<&str> = case.driver_output.lines().collect();

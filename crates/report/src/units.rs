@@ -25,6 +25,18 @@ pub fn times(ratio: f64) -> String {
     format!("{ratio:.2}x")
 }
 
+/// A share from 0 to 1 in percent. Only none is `0%`, and only all is `100%`.
+pub fn share(share: f64) -> String {
+    match 100.0 * share {
+        0.0 => "0%".into(),
+        ..0.01 => "<0.01%".into(),
+        percent @ ..1.0 => format!("{percent:.2}%"),
+        percent @ ..99.9 => format!("{percent:.1}%"),
+        ..100.0 => ">99.9%".into(),
+        _ => "100%".into(),
+    }
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

@@ -4,7 +4,7 @@
   // The pixels across a zoomed view at each step of its slider; odd, so that one is in the middle.
   const SPANS = [63, 31, 15, 9, 5];
   const ZOOM_SIDE = 315;
-  const FAILED = [230, 0, 0];
+  const MARKS = [{ name: "allowed" }, { name: "wrong", colour: [230, 0, 0] }, { name: "unchecked", colour: [255, 170, 0] }];
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
   async function decode(address) {
@@ -26,7 +26,7 @@
         sum += reference.data[c] = (actual.data[c] + difference.data[c]) % 256;
       }
       for (let c = 0; c < 3; c++) {
-        mask.data[at + c] = extras.data[at + 2] ? FAILED[c] : 170 + sum / 9;
+        mask.data[at + c] = MARKS[extras.data[at + 2]].colour?.[c] ?? 170 + sum / 9;
       }
       reference.data[at + 3] = mask.data[at + 3] = 255;
     }
@@ -74,10 +74,10 @@
         width: share(span, width),
         height: share(span, height),
       });
-      const [actualAlpha, referenceAlpha, hasFailed] = layers.extras.data.slice(at, at + 3);
+      const [actualAlpha, referenceAlpha, mark] = layers.extras.data.slice(at, at + 3);
       const rgba = (image, alpha) => [...image.data.slice(at, at + 3), alpha].join(" ");
       find("output").textContent = [
-        `Pixel      (${left + x}, ${top + y}), ${hasFailed ? "wrong" : "allowed"}`,
+        `Pixel      (${left + x}, ${top + y}), ${MARKS[mark].name}`,
         `Actual     ${rgba(layers.actual, actualAlpha)}`,
         `Reference  ${rgba(layers.reference, referenceAlpha)}`,
       ].join("\n");
@@ -112,8 +112,7 @@
       button.disabled = !isInside(...place);
       button.onclick = () => aim(...place);
     }
-    aim(x, y);
-    problem.querySelector(".worst button")?.click();
+    aim(viewer.dataset.x - left, viewer.dataset.y - top);
   }
 
   // A problem's pixels are unpacked when it is first opened.

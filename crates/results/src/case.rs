@@ -91,6 +91,16 @@ impl Case {
         self.verdict.map_or("unfinished".into(), |verdict| verdict.to_string())
     }
 
+    /// The share of its drawn pixels that are unchecked, if that was measured.
+    pub fn unchecked_share(&self) -> Option<f64> {
+        self.pixels.as_ref()?.unchecked_share
+    }
+
+    /// Whether there is more to say than its verdict: a diagnosis, or unchecked pixels.
+    pub fn has_warning(&self) -> bool {
+        !self.diagnosis.is_empty() || self.unchecked_share().is_some_and(|share| share > 0.0)
+    }
+
     /// The saved images and shaders, relative to the run's folder.
     pub fn files(&self) -> impl Iterator<Item = &String> {
         let images = self.pixels.iter().map(|pixels| &pixels.images);
@@ -154,7 +164,7 @@ pub struct Images {
     pub actual: Option<String>,
     /// What the reference drew.
     pub reference: Option<String>,
-    /// The failed pixels.
+    /// Wrong pixels in red, unchecked ones in amber and the rest in grey, unless all are grey.
     pub mask: Option<String>,
 }
 

@@ -84,6 +84,7 @@ pub struct ConformanceRow<'a> {
     height: Option<u32>,
     seed: u64,
     reproduce: Cow<'a, str>,
+    unchecked_share: Option<f64>,
     case: usize,
 }
 
@@ -187,6 +188,7 @@ impl<'a> ConformanceRow<'a> {
             height: case.work.as_ref().map(|work| work.size[1]),
             seed: case.workload.seed,
             reproduce: escape(&case.reproduce),
+            unchecked_share: case.unchecked_share(),
             case: position,
         }
     }

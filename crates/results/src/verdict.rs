@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
-    /// Every pixel is allowed.
+    /// No pixel is wrong, and at most a scattered few are unchecked.
     Pass,
     /// A pixel is wrong, or the API's validation complained.
     Fail,
-    /// No pixel is wrong, but too few are constrained.
+    /// No pixel is wrong, but nothing is drawn or too much is unchecked.
     Inconclusive,
     /// The worker died, or its driver reported an error.
     Crash,

@@ -1,8 +1,9 @@
-//! The cases that did not pass, with their pixels.
+//! The cases that did not pass, and those that passed with a warning, with their pixels.
 
 use std::cmp::Reverse;
 use std::path::Path;
 
+use itertools::Itertools;
 use proofmark_judge::{Findings, Flip, WorstPixel};
 use proofmark_results::{Case, Pixels, Run, Verdict};
 use proofmark_scene::{Image, Size};
@@ -10,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::pictures;
-use crate::units::Names;
+use crate::units::{Names, share};
 use crate::{Cell, Tone};
 
 /// The most cases that are described.
@@ -25,13 +26,35 @@ const SMALL_WINDOW: [u32; 2] = [384, 216];
 /// The most bytes of images.
 const BYTES: usize = 3_600_000;
 
-/// The colour of a failed pixel in a saved mask is the only one that is not grey.
-fn is_marked([red, green, ..]: [u8; 4]) -> bool {
-    red != green
+/// What a mask says of a pixel. viewer.js reads these numbers.
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Allowed = 0,
+    Wrong = 1,
+    Unchecked = 2,
+}
+
+impl Mark {
+    /// A saved mask is grey, but for red where a pixel is wrong and amber where it is unchecked.
+    fn of([red, green, ..]: [u8; 4]) -> Self {
+        match green {
+            _ if red == green => Self::Allowed,
+            0 => Self::Wrong,
+            _ => Self::Unchecked,
+        }
+    }
 }
 
 #[derive(Serialize)]
 pub struct Problems<'a> {
+    /// The cases that did not pass.
+    failures: Group<'a>,
+    /// Those that passed with a warning.
+    warnings: Group<'a>,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
     cases: Vec<Problem<'a>>,
     /// Those that there is no room for.
     left_out: usize,
@@ -42,6 +65,8 @@ struct Problem<'a> {
     name: String,
     verdict: Cell,
     diagnosis: &'a str,
+    /// The share of drawn pixels that are unchecked, if that was measured.
+    unchecked: Option<String>,
     reason: Option<&'a str>,
     reproduce: &'a str,
     /// What validation and the driver said.
@@ -58,11 +83,13 @@ struct Problem<'a> {
 struct Viewer {
     /// The left, top, width and height of the part that is shown.
     window: [u32; 4],
+    /// The pixel that is zoomed in on at first.
+    focus: [u32; 2],
     is_whole: bool,
     actual: String,
     /// The reference less the actual image, modulo 256, which is far smaller than the reference.
     difference: String,
-    /// The actual alpha as red, the reference's as green, and 255 as blue if the pixel failed.
+    /// The actual alpha as red, the reference's as green, and the [`Mark`] as blue.
     extras: String,
     flip: String,
     flip_mean: f64,
@@ -70,10 +97,15 @@ struct Viewer {
 }
 
 pub fn problems<'a>(run: &'a Run, names: &Names, folder: &Path) -> Problems<'a> {
-    let is_problem =
-        |case: &&Case| !matches!(case.verdict, None | Some(Verdict::Pass | Verdict::Unsupported));
-    let mut all: Vec<&Case> = run.cases.iter().filter(is_problem).collect();
-    all.sort_by_key(|case| Reverse(Tone::from(case.verdict)));
+    let passed = |case: &Case| case.verdict == Some(Verdict::Pass);
+    let is_shown = |case: &&Case| match case.verdict {
+        None | Some(Verdict::Unsupported) => false,
+        _ => !passed(case) || case.has_warning(),
+    };
+    let mut all: Vec<&Case> = run.cases.iter().filter(is_shown).collect();
+    all.sort_by_key(|case| {
+        (passed(case), Reverse(Tone::from(case.verdict)), case.diagnosis.is_empty())
+    });
 
     let mut spent = 0_u64;
     let running_total = |case: &'a Case| {
@@ -93,7 +125,10 @@ pub fn problems<'a>(run: &'a Run, names: &Names, folder: &Path) -> Problems<'a> 
         case.viewer = case.viewer.take().filter(|viewer| bytes + viewer.bytes() <= BYTES);
         bytes += case.viewer.as_ref().map_or(0, Viewer::bytes);
     }
-    Problems { left_out: all.len() - cases.len(), cases }
+    let failures = all.partition_point(|case| !passed(case));
+    let warned = cases.split_off(failures.min(cases.len()));
+    let group = |cases: Vec<_>, total: usize| Group { left_out: total - cases.len(), cases };
+    Problems { failures: group(cases, failures), warnings: group(warned, all.len() - failures) }
 }
 
 fn problem<'a>(
@@ -110,6 +145,7 @@ fn problem<'a>(
         name: names.case(case),
         verdict: Cell::new(case.verdict_name(), case.verdict),
         diagnosis: &case.diagnosis,
+        unchecked: case.unchecked_share().map(share),
         reason: case.expected.as_ref().map(|expected| &*expected.reason),
         reproduce: &case.reproduce,
         output: output.map(String::as_str).collect(),
@@ -128,26 +164,36 @@ fn viewer(
     let load = |name: &Option<String>| pictures::decode(&pictures::read(folder, name.as_ref()?)?);
     let (actual, reference) = (load(&pixels.images.actual)?, load(&pixels.images.reference)?);
     let mask = load(&pixels.images.mask);
-    // Without its mask, a failure would be shown as having no wrong pixel.
-    let mask_fits = mask.as_ref().map_or(pixels.failed_pixels == 0, |it| it.size == actual.size);
+    // Without its mask, an image would be shown as having no wrong or unchecked pixel.
+    let is_clean = pixels.failed_pixels == 0 && pixels.unchecked_share.is_none_or(|it| it == 0.0);
+    let mask_fits = mask.as_ref().map_or(is_clean, |it| it.size == actual.size);
     if reference.size != actual.size || !mask_fits {
         return None;
     }
     let Size { width, height } = actual.size;
-    let [x, y] = worst.map_or([width / 2, height / 2], |pixel| [pixel.x, pixel.y]);
+    let worst = worst.map(|pixel| [pixel.x, pixel.y]);
+    let [x, y] = worst.or_else(|| marked_pixel(mask.as_ref()?)).unwrap_or([width / 2, height / 2]);
     let around_worst = |[columns, rows]: [u32; 2]| {
         let (columns, rows) = (columns.min(width), rows.min(height));
         let left = x.saturating_sub(columns / 2).min(width - columns);
         let top = y.saturating_sub(rows / 2).min(height - rows);
-        Viewer::new([left, top, columns, rows], &actual, &reference, mask.as_ref())
+        Viewer::new([left, top, columns, rows], [x, y], &actual, &reference, mask.as_ref())
     };
     let large = is_large.then(|| around_worst(LARGE_WINDOW)).flatten();
     large.filter(|large| large.bytes() <= BYTES).or_else(|| around_worst(SMALL_WINDOW))
 }
 
+/// The middle one of the pixels that `mask` marks, in reading order.
+fn marked_pixel(mask: &Image) -> Option<[u32; 2]> {
+    let marked = || mask.pixels.iter().positions(|&pixel| Mark::of(pixel) != Mark::Allowed);
+    let position = marked().nth(marked().count() / 2)? as u32;
+    Some([position % mask.size.width, position / mask.size.width])
+}
+
 impl Viewer {
     fn new(
         window: [u32; 4],
+        focus: [u32; 2],
         actual: &Image,
         reference: &Image,
         mask: Option<&Image>,
@@ -164,11 +210,12 @@ impl Viewer {
             std::array::from_fn(|channel| reference[channel].wrapping_sub(actual[channel]))
         });
         let extras = pairs().enumerate().map(|(position, (actual, reference))| {
-            let has_failed = mask.as_ref().is_some_and(|mask| is_marked(mask.pixels[position]));
-            [actual[3], reference[3], if has_failed { 255 } else { 0 }]
+            let mark = mask.as_ref().map_or(Mark::Allowed, |mask| Mark::of(mask.pixels[position]));
+            [actual[3], reference[3], mark as u8]
         });
         Some(Self {
             window,
+            focus,
             is_whole: size == whole_size,
             actual: opaque(&actual),
             difference: pictures::lossless(size, difference),

@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::layout::{Layout, Row};
 use super::pictures;
 use crate::units::number;
-use crate::{Cell, Tone};
+use crate::{Cell, Tone, unchecked};
 
 /// The most cells of the grid.
 const CELLS: usize = 900;
@@ -46,6 +46,7 @@ struct Strip {
 #[derive(Serialize)]
 struct Tile {
     verdict: Cell,
+    unchecked: Option<String>,
     frame_ms: Option<String>,
     is_fastest: bool,
     thumbnail: Option<String>,
@@ -114,6 +115,7 @@ fn strip(row: &Row, folder: Option<&Path>) -> Strip {
         let Standing { case, figures, ratio_to_fastest, is_clear } = cell.as_ref()?;
         Some(Tile {
             verdict: Cell::new(case.verdict_name(), case.verdict),
+            unchecked: unchecked::of_case(case),
             frame_ms: figures.frame_ms_median.map(number),
             is_fastest: *is_clear && *ratio_to_fastest == Some(1.0),
             thumbnail: decoded[first].as_ref().map(|(thumbnail, _)| thumbnail.clone()),

@@ -16,7 +16,7 @@ use proofmark_results::{Case, Comparison, Rating, Run};
 
 use self::layout::Layout;
 use crate::units::count;
-use crate::{Block, Document, Tone, comparison, summary};
+use crate::{Block, Document, Tone, comparison, summary, unchecked};
 
 const PAGE: &str = include_str!("../../templates/report.html");
 const BLOCKS: &str = include_str!("../../templates/blocks.html");
@@ -68,6 +68,7 @@ pub fn page(run: &Run, folder: &Path, baseline: Option<&Comparison>) -> String {
         tone => Tone::from(run.status()),
         tally => summary::tally(run.cases.iter()).text,
         cases => count(run.cases.len(), "case"),
+        unchecked => unchecked::of_run(run, &layout.names),
         fastest => summary::fastest(&latest),
         notes => summary::notes(run, &standings, &layout.names),
         columns => layout.columns,
