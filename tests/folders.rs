@@ -91,10 +91,13 @@ fn a_run_is_not_finished_with_another_scene_or_driver_than_it_began_with() {
     run.cases[0].repetitions.pop();
     scratch.write("r/run.json", json!(run).to_string());
 
-    scratch
-        .run_with(&[("GALLIUM_DRIVER", "softpipe")], "run --resume r")
-        .exits(2)
-        .says("now opens softpipe");
+    let threads = scratch.run_with(&[("LP_NUM_THREADS", "1")], "run --resume r");
+    threads.exits(2).says("LP_NUM_THREADS was unset and is now 1");
+    let mut updated = run.clone();
+    updated.cases[0].device.driver = "Mesa 1.0".into();
+    std::fs::create_dir(scratch.path("updated")).unwrap();
+    scratch.write("updated/run.json", json!(updated).to_string());
+    scratch.run("run --resume updated").exits(2).says("Mesa 1.0").says("now opens llvmpipe");
     scratch.write("s.wgsl", shader(0.25));
     scratch.run("run --resume r").exits(2).says("edited");
     scratch.write("s.wgsl", shader(0.5));

@@ -1,7 +1,7 @@
 //! What a run records of where it ran. Reports get shared, so that is no host name, no user name
 //! and no environment variable but the graphics drivers'.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -9,9 +9,11 @@ use proofmark_results::{Machine, MissingBackend, Origin, Settings, Tool};
 use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 use wildmatch::WildMatch;
 
+use crate::RunError;
+
 const GRAPHICS_VARIABLES: &str = "
     VK_DRIVER_FILES VK_ICD_FILENAMES VK_ADD_* VK_INSTANCE_LAYERS VK_LAYER_* VK_LOADER_*
-    MESA_* GALLIUM_* LIBGL_* EGL_* DRI_PRIME LP_NUM_THREADS LP_NATIVE_VECTOR_WIDTH LP_PERF LP_DEBUG
+    MESA_* GALLIUM_* GALLIVM_* LIBGL_* EGL_* DRI_PRIME LP_NUM_THREADS LP_NATIVE_VECTOR_WIDTH LP_PERF LP_DEBUG
     ZINK_* RADV_* NVK_* ANV_* AMD_DEBUG AMD_VULKAN_ICD INTEL_DEBUG
     __GL_* __EGL_* __GLX_* __NV_* __VK_* WGPU_*";
 
@@ -29,6 +31,24 @@ fn graphics_environment() -> BTreeMap<String, String> {
         Some((name.into_string().ok()?, value.to_string_lossy().into_owned()))
     });
     all.filter(|(name, _)| is_graphics_variable(name)).collect()
+}
+
+/// Fails unless the drivers would be steered as they were when a run began.
+pub(crate) fn check_environment(origin: &Origin) -> Result<(), RunError> {
+    let (then, now) = (&origin.environment, &graphics_environment());
+    let names: BTreeSet<&String> = then.keys().chain(now.keys()).collect();
+    let describe = |name: &String| {
+        let [then, now] = [then, now].map(|it| it.get(name).map_or("unset".into(), |it| quote(it)));
+        format!("{name} was {then} and is now {now}")
+    };
+    let changes: Vec<String> =
+        names.into_iter().filter(|&name| then.get(name) != now.get(name)).map(describe).collect();
+    changes.is_empty().then_some(()).ok_or_else(|| {
+        RunError::Changed(format!(
+            "the run began in another driver environment: {}",
+            changes.join("; ")
+        ))
+    })
 }
 
 /// One word of a POSIX shell command.

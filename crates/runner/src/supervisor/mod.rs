@@ -49,6 +49,9 @@ impl Supervisor<'_> {
         if run.unfinished() > 0 && settings.experiment.is_some() {
             return Err(RunError::Plan("an A/B run cannot be resumed; start it again".into()));
         }
+        if run.unfinished() > 0 {
+            origin::check_environment(&run.origin)?;
+        }
         let rows = schedule::rows(&mut run.cases);
         let cases = rows.iter().flatten();
         (self.observer)(Event::Planned(cases.map(|e| station::steps_left(e.case, settings)).sum()));
