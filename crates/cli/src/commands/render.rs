@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use proofmark_report::{Block, Document};
 use proofmark_results::{Status, Verdict, write_atomically};
-use proofmark_runner::{BackendKind, Prepared, png};
+use proofmark_runner::{BackendKind, Prepared, RunError, png};
 use proofmark_workloads::Catalog;
 use serde_json::json;
 
@@ -37,17 +37,22 @@ impl Render {
         if !self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
             return Err(Error::Usage(format!("{file} must end in .png, the only format written")));
         }
-        let prepared = Prepared::build(catalog, &plan.only_workload(catalog)?, false)?;
-        prepared.notes().iter().for_each(|note| remark("warning", note));
-        drop(prepared);
+        match Prepared::build(catalog, &plan.only_workload(catalog)?, false) {
+            // Drawing it gives the verdict for this.
+            Err(RunError::NoReference { .. }) => {}
+            prepared => prepared?.notes().iter().for_each(|note| remark("warning", note)),
+        }
         let (case, image) = plan.render(catalog, &self.drawing.patience.launcher()?)?;
         let Some(image) = image else {
             remark(
                 &case.verdict_name(),
                 format!("{}\n{}", case.diagnosis, case.driver_output).trim_end(),
             );
-            let is_unsupported = case.verdict == Some(Verdict::Unsupported);
-            return Ok(if is_unsupported { Status::NotRun } else { Status::Failed });
+            return Ok(match case.verdict {
+                Some(Verdict::Unsupported) => Status::NotRun,
+                Some(Verdict::Inconclusive) => Status::Inconclusive,
+                _ => Status::Failed,
+            });
         };
         write_atomically(&self.output, &png::encode(&image))?;
         let text = format!("{file}: {}, by {} on {}", image.size, case.backend, case.device.name);
