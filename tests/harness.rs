@@ -140,3 +140,11 @@ impl Ran {
         serde_json::from_str(&self.stdout).unwrap()
     }
 }
+
+/// Gives every frame of a stored case about `milliseconds`.
+pub fn retime_case(case: &mut serde_json::Value, milliseconds: f64) {
+    for (index, repetition) in case["repetitions"].as_array_mut().unwrap().iter_mut().enumerate() {
+        let times = repetition["samples"]["frame_ms"].as_array_mut().unwrap();
+        times.fill((milliseconds * (1.0 + 0.001 * index as f64)).into());
+    }
+}

@@ -15,6 +15,7 @@ mod manual;
 mod no_reference;
 mod own_files;
 mod page;
+mod ranking;
 mod running;
 mod selftest;
 mod text;

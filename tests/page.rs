@@ -84,7 +84,7 @@ fn timed_runs_are_drawn_alone_over_time_and_side_by_side() {
     for width in [DESKTOP, PHONE] {
         open_alone(&mut browser, &scratch, "a/report.html", width);
         assert!(browser.text("#verdict").contains("6 pass"));
-        assert!(browser.text("#speed").contains("fastest"));
+        assert!(browser.text("#speed").contains("Fastest: too few repetitions to call"));
         assert_eq!(browser.value("$('#speed').getBoundingClientRect().bottom < 900"), true);
         assert_eq!(
             browser.value("$$('.grid img').map((it) => it.naturalWidth)"),

@@ -76,10 +76,12 @@ fn every_figure_in_the_summary_follows_from_the_frames() {
         let is_own =
             |frame: &&Row| ["scene", "backend", "device"].iter().all(|&k| frame[k] == row[k]);
         let own: Vec<&Row> = frames.iter().filter(is_own).collect();
-        let rivals: Vec<&Row> =
-            summary.iter().filter(|other| other["scene"] == row["scene"]).collect();
-        let ratio =
-            number(row, "frame_ms_median").map(|it| it / sorted(&rivals, "frame_ms_median")[0]);
+        let rivals: Vec<&Row> = summary
+            .iter()
+            .filter(|it| it["scene"] == row["scene"] && it["backend"] != "cpu")
+            .collect();
+        let ratio = (number(row, "frame_ms_median").filter(|_| row["backend"] != "cpu"))
+            .map(|it| it / sorted(&rivals, "frame_ms_median")[0]);
         let mut figures = recompute(&own);
         figures.push(("ratio_to_fastest", ratio));
         let labels = ["scene", "backend", "device", "verdict", "software", "side", "case"];
@@ -95,6 +97,12 @@ fn every_figure_in_the_summary_follows_from_the_frames() {
         }
         assert_eq!(own.len() % 3, 0, "whole turns of the ring");
         assert_eq!(row["gpu_ms_median"].is_empty(), row["backend"] == "cpu", "{row:?}");
+    }
+    let repetitions = scratch.csv("r/repetitions.csv");
+    assert_eq!(repetitions.len(), 5 * summary.len());
+    for column in ["other_cpu_percent", "steal_percent"] {
+        let is_share = |row| number(row, column).is_some_and(|it| (0.0..=100.0).contains(&it));
+        assert!(repetitions.iter().all(is_share), "{column}");
     }
     for row in scratch.csv("r/startup.csv").iter().filter(|row| row["backend"] != "cpu") {
         assert!(row.values().all(|cell| !cell.is_empty()), "{row:?}");
@@ -191,11 +199,23 @@ fn missing_drivers_are_explained_and_never_pass() {
 }
 
 #[test]
-fn unsupported_alone_is_good_unless_nothing_ran() {
+fn unsupported_is_good_unless_a_named_backend_ran_nothing() {
     let (scratch, softpipe) = (Scratch::new(), [("GALLIUM_DRIVER", "softpipe")]);
     let check = "check cups --size 320x180 --msaa 4 --device softpipe --backend gl";
     scratch.run_with(&softpipe, check).exits(2).says("unsupported").says("no case ran");
-    scratch.run_with(&softpipe, &format!("{check},cpu")).exits(0).says("1 pass, 1 unsupported");
+    let beside_cpu = scratch.run_with(&softpipe, &format!("{check},cpu --out r"));
+    beside_cpu.exits(2).says("no case ran on gl").says("1 pass, 1 unsupported");
+    assert!(scratch.read("r/junit.xml").contains(r#"errors="1""#));
+
+    scratch
+        .run_with(&softpipe, "check cups --size 320x180 --device softpipe --backend gl --out more")
+        .exits(0);
+    scratch.run("report r more --out both").exits(0).says("2 pass, 1 unsupported");
+    scratch.stored_run("unnamed", |run| {
+        run["settings"]["needs_graphics"] = true.into();
+        run["cases"][0]["verdict"] = "unsupported".into();
+    });
+    scratch.run("report unnamed").exits(0);
 }
 
 #[test]

@@ -15,6 +15,11 @@ fn experiment(mut run: Value) -> Value {
         json!({ "threshold_percent": 3.0, "budget_seconds": 1.0, "sides": ["a", "b"] });
     for (case, side) in run["cases"].as_array_mut().unwrap().iter_mut().zip(["A", "B"]) {
         let mut repetition = case["repetitions"][0].take();
+        repetition["samples"]["cpu_load"] =
+            json!({ "capacity_ms": 160.0, "own_ms": 90.0, "other_ms": 60.0, "steal_ms": 10.0 });
+        repetition["samples"]["warm_up"] = json!({ "total_ms": 40.0, "ramp_ms": null });
+        repetition["sensors"] =
+            json!({ "readings": [[0, { "gpu_mhz": 900.0, "throttle": "power" }]], "watts": 9.0 });
         repetition["burst_ms"] = json!([2.0, 2.5]);
         (case["side"], case["repetitions"]) = (json!(side), json!(vec![repetition; 9]));
     }
@@ -38,7 +43,7 @@ fn runs() {
     let image = proofmark::scene::Image::from_fn(proofmark::scene::Size::new(8, 8), |_, _| [9; 4]);
     folder.write("failed/images/image.png", proofmark::runner::png::encode(&image));
 
-    let rules = Rules { threshold_percent: 3.0, force: true };
+    let rules = Rules { threshold_percent: 3.0, edited: false, force: true };
     folder.fuzz(&samples, |position| {
         let folder = samples[position].path.parent().unwrap();
         let Ok(run) = Run::load(folder) else { return false };

@@ -88,6 +88,7 @@ fn run_as_json(run: &Run, folder: &Path) -> Value {
         "status": run.status(),
         "folder": folder.to_string_lossy(),
         "cases": cases.collect::<Vec<_>>(),
+        "rankings": run.rankings(&standings),
         "overheads": run.overheads(),
         "comparison": run.comparison(),
         "missing": run.origin.missing,

@@ -2,32 +2,54 @@
 
 use std::collections::BTreeMap;
 
-use proofmark_results::{Comparison, Rating};
+use proofmark_results::{Change, Comparison, Rating, Status};
 
 use crate::units::{NONE, optional, range};
-use crate::{Block, Cell, Document, Table};
+use crate::{Block, Cell, Document, Table, Tone};
 
 pub(crate) const AB_COLUMNS: [&str; 3] = ["A", "B", "Pairs"];
 pub(crate) const BASELINE_COLUMNS: [&str; 3] = ["Baseline", "New", "Baselines"];
 
+const UNVERIFIED: &str =
+    "Unverified: the image got no verdict, so these may be the times of a wrong picture.";
+
 pub(crate) fn percent(value: f64) -> String {
     if value.abs() < 1e4 { format!("{value:+.1}%") } else { format!("{value:+.0e}%") }
+}
+
+/// Good news about an image that got no verdict is not shown in green.
+pub(crate) fn rating(change: &Change) -> Cell {
+    match change.verdict.status() {
+        Status::Good if change.unverified => Cell::new(change.rating(), Tone::Doubtful),
+        status => Cell::new(change.rating(), status),
+    }
+}
+
+/// The colour of the whole answer.
+pub(crate) fn tone(comparison: &Comparison) -> Tone {
+    comparison
+        .changes
+        .iter()
+        .map(|change| rating(change).tone)
+        .fold(comparison.status().into(), Tone::max)
 }
 
 /// The report of a run against its baselines.
 pub fn comparison(comparison: &Comparison) -> Document {
     let mut document = Document { blocks: Vec::new(), headline: Some(tally(comparison).into()) };
     describe(&mut document, comparison, BASELINE_COLUMNS);
-    document.headline.iter_mut().for_each(|headline| headline.tone = comparison.status().into());
+    document.headline.iter_mut().for_each(|headline| headline.tone = tone(comparison));
     document
 }
 
 /// Such as `1 regressed, 5 unchanged.`
 pub(crate) fn tally(comparison: &Comparison) -> String {
-    let mut counts = BTreeMap::<Rating, usize>::new();
-    comparison.changes.iter().for_each(|change| *counts.entry(change.verdict).or_default() += 1);
+    let mut counts = BTreeMap::<(Rating, String), usize>::new();
+    for change in &comparison.changes {
+        *counts.entry((change.verdict, change.rating())).or_default() += 1;
+    }
     let parts: Vec<String> =
-        counts.iter().map(|(rating, count)| format!("{count} {rating}")).collect();
+        counts.iter().map(|((_, rating), count)| format!("{count} {rating}")).collect();
     format!("Frame times: {}.", parts.join(", "))
 }
 
@@ -41,7 +63,7 @@ pub(crate) fn describe(document: &mut Document, comparison: &Comparison, columns
         table.rows.push(vec![
             (&change.scene).into(),
             (&change.backend).into(),
-            Cell::new(change.verdict.to_string(), change.verdict.status()),
+            rating(change),
             optional(change.before_ms).into(),
             optional(change.after_ms).into(),
             change.change_percent.map_or(NONE.into(), percent).into(),
@@ -66,6 +88,8 @@ pub(crate) fn describe(document: &mut Document, comparison: &Comparison, columns
             [first, _, _, _, ..] => format!("{first} and {} more: {remark}", cases.len() - 1),
             few => format!("{}: {remark}", few.join(", ")),
         });
+    let unverified = comparison.changes.iter().any(|change| change.unverified);
+    let remarks = remarks.chain(unverified.then(|| UNVERIFIED.into()));
     document.section("Differences", Block::List(comparison.differences.clone()));
     document.section("Remarks", Block::List(remarks.chain(comparison.caveats.clone()).collect()));
 }

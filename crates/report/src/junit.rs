@@ -53,7 +53,7 @@ pub fn report(run: &Run) -> String {
     }
     // A run can be at fault though no case is, and a CI page must not show it green.
     let gaps = run.missing_shards().into_iter().map(|shard| format!("shard {shard} is missing"));
-    for fault in gaps.chain(run.void_because().map(String::from)) {
+    for fault in gaps.chain(run.void_because()) {
         suite.add_test_case(TestCase::new(
             fault,
             TestCaseStatus::non_success(NonSuccessKind::Error),
@@ -65,8 +65,11 @@ pub fn report(run: &Run) -> String {
             Status::Inconclusive => TestCaseStatus::skipped(),
             Status::Failed | Status::NotRun => TestCaseStatus::non_success(NonSuccessKind::Failure),
         };
-        status.set_message(text(&format!("{} {}", change.verdict, change.remark)));
+        status.set_message(text(&format!("{} {}", change.rating(), change.remark)));
         let mut test = TestCase::new(text(&change.scene), status);
+        if change.unverified {
+            test.set_system_out(change.rating());
+        }
         test.set_classname(text(&format!("frame time of {}", change.backend)));
         suite.add_test_case(test);
     }

@@ -9,6 +9,9 @@ mod exports;
 mod html;
 mod junit;
 mod markdown;
+mod notes;
+mod overhead;
+mod ranking;
 mod selftest;
 mod summary;
 mod terminal;
@@ -35,7 +38,8 @@ pub fn files(run: &Run, folder: &Path) -> Vec<(&'static str, String)> {
     ];
     if run.origin.settings.timing.is_some() {
         files.push(("github-benchmark.json", exports::github_action_benchmark(run)));
-        files.push(("bencher.json", exports::bencher(run)));
+        files.push(("bencher.json", exports::bencher_v0(run)));
+        files.push(("bencher-v1.json", exports::bencher_v1(run)));
     }
     files
 }

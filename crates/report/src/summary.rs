@@ -1,22 +1,18 @@
 //! What is said about a run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use proofmark_results::{Case, Run, Standing, Status, Verdict};
 
-use crate::units::{self, NONE, Names, count, distinct, number, optional, range, share, times};
-use crate::{Block, Cell, Document, Table, Tone, comparison, unchecked};
+use crate::notes::notes;
+use crate::units::{self, NONE, Names, distinct, number, optional, range, share, times};
+use crate::{Block, Cell, Document, Table, Tone, comparison, overhead, ranking, unchecked};
 
 /// The most cases that get a paragraph of their own.
 const CASES_DESCRIBED: usize = 12;
 /// A grid with more scenes than this counts each family of scenes in one row.
 const GRID_ROWS: usize = 24;
-/// A case's times are said to drift if they move by this much over its repetitions.
-const DRIFT_PERCENT: f64 = 15.0;
-
-/// With fewer draws than this, the cost of a draw is lost in that of the frame.
-const MANY_DRAWS: u64 = 100;
 
 pub(crate) const LEGEND: [&str; 2] = [
     "Frame: the median interval between frames. Range: where a fresh process's median lies.",
@@ -26,14 +22,21 @@ pub(crate) const LEGEND: [&str; 2] = [
 /// The closing report of a run.
 pub fn summary(run: &Run) -> Document {
     let (names, standings) = (Names::new(run), run.standings());
-    let mut document = Document { blocks: Vec::new(), headline: Some(headline(run, &standings)) };
+    let rankings = run.rankings(&standings);
+    let headline = headline(run, ranking::conclusion(&rankings, &names));
+    let mut document = Document { blocks: Vec::new(), headline: Some(headline) };
+    if !rankings.is_empty() {
+        document.blocks.push(Block::Heading(ranking::HEADING.into()));
+        document.blocks.extend(ranking::blocks(&rankings, &names));
+    }
     document.section("Devices", Block::Table(devices(run, &names)));
     if let Some(comparison) = run.comparison() {
         comparison::describe(&mut document, &comparison, comparison::AB_COLUMNS);
     } else if standings.iter().any(|standing| standing.figures.frames > 0) {
         document.section("Frame times, in milliseconds", Block::Table(timings(&standings, &names)));
         document.blocks.extend(LEGEND.map(|line| Block::Text(line.into())));
-        document.section("What wgpu costs over the raw API", Block::Table(overheads(run)));
+        let overheads = overhead::table(&run.overheads());
+        document.section("What wgpu costs over the raw API", Block::Table(overheads));
     } else {
         document.section("Verdicts", Block::Table(verdicts(run, &names)));
     }
@@ -61,6 +64,7 @@ pub(crate) fn tally<'a>(cases: impl Iterator<Item = &'a Case>) -> Cell {
 pub(crate) fn verdict(run: &Run) -> String {
     match (run.status(), run.void_because()) {
         (Status::NotRun, Some(reason)) => format!("Not run, as {reason}"),
+        (Status::Good, _) if tone(run) == Tone::Doubtful => "Unverified".into(),
         (Status::Good, _) => "Good".into(),
         (Status::Inconclusive, _) if run.unfinished() > 0 => "Unfinished".into(),
         (Status::Inconclusive, _) => "Inconclusive".into(),
@@ -68,28 +72,19 @@ pub(crate) fn verdict(run: &Run) -> String {
     }
 }
 
-fn headline(run: &Run, standings: &[Standing]) -> Cell {
+/// The colour of that answer.
+pub(crate) fn tone(run: &Run) -> Tone {
+    let unverified = run.cases.iter().any(|case| run.is_gated_unverified(case));
+    Tone::from(run.status()).max(if unverified { Tone::Doubtful } else { Tone::Plain })
+}
+
+fn headline(run: &Run, fastest: Option<String>) -> Cell {
     let verdict = verdict(run);
-    let timing = run.comparison().map(|it| comparison::tally(&it)).or_else(|| fastest(standings));
+    let timing = run.comparison().map(|it| comparison::tally(&it)).or(fastest);
     let one = if run.cases.len() == 1 { "1 " } else { "" };
     let text =
         format!("{verdict}: {one}{}. {}", tally(run.cases.iter()).text, timing.unwrap_or_default());
-    Cell::new(text.trim_end(), run.status())
-}
-
-/// Names a fastest backend only where its interval is clear of the others'.
-pub(crate) fn fastest(standings: &[Standing]) -> Option<String> {
-    let leaders: Vec<_> =
-        standings.iter().filter(|each| each.ratio_to_fastest == Some(1.0)).collect();
-    let winners = leaders.iter().filter(|each| each.is_clear).map(|each| &*each.case.backend);
-    let mut wins = distinct(winners.clone()).into_iter().map(|backend| {
-        format!("{backend} in {}", winners.clone().filter(|&winner| winner == backend).count())
-    });
-    match wins.join(", ") {
-        _ if leaders.is_empty() => None,
-        wins if wins.is_empty() => Some("No backend is clearly the fastest.".into()),
-        wins => Some(format!("Clearly fastest: {wins} of {}.", count(leaders.len(), "scene"))),
-    }
+    Cell::new(text.trim_end(), tone(run))
 }
 
 pub(crate) fn devices(run: &Run, names: &Names) -> Table {
@@ -128,40 +123,14 @@ pub(crate) fn timings(standings: &[Standing], names: &Names) -> Table {
 /// How a case stands to the fastest of its rivals.
 pub(crate) fn rank(standing: &Standing) -> Cell {
     match standing.ratio_to_fastest {
+        None if standing.figures.frames == 0 => NONE.into(),
+        None if standing.case.is_reference() => "reference".into(),
+        None if standing.case.verdict == Some(Verdict::Inconclusive) => "unverified".into(),
         None => NONE.into(),
         Some(ratio) if !standing.is_clear => format!("~{}", times(ratio)).into(),
         Some(1.0) => Cell::new("fastest", Tone::Good),
         Some(ratio) => times(ratio).into(),
     }
-}
-
-pub(crate) fn overheads(run: &Run) -> Table {
-    let numbers =
-        ["Draws", "us a frame", "ns a draw", "CPU ratio", "Range", "Frame ratio", "Range"];
-    let mut table = Table::new(&["Scene", "Backends"], &numbers);
-    let overheads = run.overheads();
-    let has_devices = distinct(overheads.iter().map(|each| (each.backend, each.device))).len()
-        > distinct(overheads.iter().map(|each| each.backend)).len();
-    for overhead in overheads {
-        let device = if has_devices { format!(" on {}", overhead.device) } else { String::new() };
-        let row = [
-            overhead.scene.into(),
-            format!("{} / {}{device}", overhead.backend, overhead.raw_backend),
-            overhead.draws.to_string(),
-            format!("{:+.1}", overhead.us_per_frame),
-            if overhead.draws < MANY_DRAWS {
-                NONE.into()
-            } else {
-                format!("{:+.0}", overhead.ns_per_draw)
-            },
-            times(overhead.cpu_ratio),
-            range(overhead.cpu_ratio_interval, |ratio| format!("{ratio:.2}")),
-            times(overhead.frame_ratio),
-            range(overhead.frame_ratio_interval, |ratio| format!("{ratio:.2}")),
-        ];
-        table.rows.push(row.map(Cell::from).into());
-    }
-    table
 }
 
 /// Scenes against backends.
@@ -171,25 +140,24 @@ fn verdicts(run: &Run, names: &Names) -> Table {
         Some((family, _)) => family.to_owned(),
         None => case.workload.scene.clone(),
     };
-    let cases: Vec<_> =
-        run.cases.iter().map(|case| (family(case), names.backend(case), case)).collect();
-    let backends = distinct(cases.iter().map(|(_, backend, _)| backend.as_str()));
-    let mut table = Table::new(&[&["Scene"], backends.as_slice()].concat(), &[]);
-    for row in distinct(cases.iter().map(|(family, ..)| family)) {
-        let cells = backends.iter().map(|column| {
-            let here =
-                cases.iter().filter(|(family, backend, _)| family == row && backend == column);
-            let here = here.map(|&(.., case)| case);
-            let mut cell = tally(here.clone());
-            if let Some(worst) =
-                unchecked::worst(here.clone()).and_then(|it| unchecked::of_case(it.0))
-            {
-                let bound = if here.count() > 1 { "up to " } else { "" };
-                cell.text += &format!(" ({bound}{worst})");
+    let mut cells = HashMap::<_, Vec<&Case>>::new();
+    for case in &run.cases {
+        cells.entry((family(case), names.backend(case))).or_default().push(case);
+    }
+    let backends = distinct(run.cases.iter().map(|case| names.backend(case)));
+    let header = std::iter::once("Scene").chain(backends.iter().map(String::as_str));
+    let mut table = Table::new(&header.collect_vec(), &[]);
+    for row in distinct(run.cases.iter().map(family)) {
+        let cell = |column: &String| {
+            let here = cells.get(&(row.clone(), column.clone())).map_or(&[][..], Vec::as_slice);
+            let mut cell = tally(here.iter().copied());
+            let worst = unchecked::worst(here.iter().copied());
+            if let Some(share) = worst.and_then(|(case, _)| unchecked::of_case(case)) {
+                cell.text += &format!(" ({}{share})", if here.len() > 1 { "up to " } else { "" });
             }
             cell
-        });
-        table.rows.push(std::iter::once(row.into()).chain(cells).collect());
+        };
+        table.rows.push(std::iter::once((&row).into()).chain(backends.iter().map(cell)).collect());
     }
     table
 }
@@ -217,54 +185,4 @@ fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
         let more = cases.len() - CASES_DESCRIBED;
         document.blocks.push(Block::Text(format!("{more} more are in conformance.csv.")));
     }
-}
-
-/// What a reader must know before trusting the figures.
-pub(crate) fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
-    let mut notes = run.presentation_notes();
-    let timed = || standings.iter().filter(|standing| standing.figures.frames > 0);
-    let is_timed = timed().next().is_some();
-    for origin in run.origins() {
-        notes.extend(
-            origin.missing.iter().map(|it| format!("{} did not run: {}", it.backend, it.reason)),
-        );
-        if is_timed && origin.tool.debug_build {
-            notes.push(
-                "This is a debug build, so its times mean little; build with --release.".into(),
-            );
-        }
-        if is_timed && origin.is_validated() {
-            notes
-                .push("Validation or other layers were on, and their cost is in the times.".into());
-        }
-    }
-    if timed().any(|each| each.case.device.software && each.case.backend != "cpu") {
-        notes.push("Software renderers draw on the CPU: their times say nothing of a GPU.".into());
-    }
-    let drifting: Vec<_> = timed()
-        .filter_map(|each| Some((each.case, each.figures.drift_percent?)))
-        .filter(|(case, drift)| case.side.is_none() && drift.abs() > DRIFT_PERCENT)
-        .collect();
-    if let Some((case, drift)) = drifting.iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())) {
-        notes.push(format!(
-            "Times drifted during the run in {}, by {drift:+.0}% for {}. Close other programs, or \
-             settle a close race with `proofmark ab`.",
-            count(drifting.len(), "case"),
-            names.case(case)
-        ));
-    }
-    let unclocked =
-        timed().filter(|each| each.figures.gpu_ms_median.is_none() && each.case.backend != "cpu");
-    notes.extend(unclocked.map(|each| {
-        let backend = names.backend(each.case);
-        format!("{backend} lacks a GPU time where its timestamps were absent or at odds with the wall clock.")
-    }));
-    if run.unfinished() > 0 {
-        let cases = count(run.unfinished(), "case");
-        let can_resume = run.merged.is_empty() && run.origin.settings.experiment.is_none();
-        let advice = if can_resume { "; `proofmark run --resume FOLDER` goes on" } else { "" };
-        notes.push(format!("{cases} did not finish{advice}."));
-    }
-    notes.extend(run.missing_shards().iter().map(|shard| format!("Shard {shard} is missing.")));
-    distinct(notes)
 }

@@ -1,5 +1,7 @@
 //! Numbers and names as people read them.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use proofmark_results::stats::Interval;
 use proofmark_results::{Case, Device, Run, Workload};
@@ -53,8 +55,8 @@ pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item =
 
 /// Names for the cases of one run, as short as tells them apart.
 pub struct Names<'a> {
-    /// Each backend with each device that it ran on.
-    seats: Vec<(&'a str, Seat<'a>)>,
+    /// For each backend, the devices that it ran on, numbered from 1.
+    seats: HashMap<&'a str, HashMap<Seat<'a>, usize>>,
     has_variants: bool,
     /// Whether the run's origins are parts of one whole, and not rivals.
     is_sharded: bool,
@@ -72,12 +74,13 @@ impl<'a> Names<'a> {
     pub fn new(run: &'a Run) -> Self {
         let workloads = distinct(run.cases.iter().map(|case| &case.workload));
         let scenes = distinct(workloads.iter().map(|workload| &workload.scene));
-        let is_sharded = run.origins().all(|origin| origin.settings.shard.is_some());
-        Self {
-            is_sharded,
-            seats: distinct(run.cases.iter().map(|case| (&*case.backend, seat(case, is_sharded)))),
-            has_variants: workloads.len() > scenes.len(),
+        let (is_sharded, mut seats) = (run.is_sharded(), HashMap::<_, HashMap<_, _>>::new());
+        for case in &run.cases {
+            let own = seats.entry(&*case.backend).or_default();
+            let next = own.len() + 1;
+            own.entry(seat(case, is_sharded)).or_insert(next);
         }
+        Self { is_sharded, seats, has_variants: workloads.len() > scenes.len() }
     }
 
     /// The backend's name, with its side, or numbered if it ran on several devices or machines.
@@ -85,13 +88,9 @@ impl<'a> Names<'a> {
         if let Some(side) = case.side {
             return format!("{} ({side})", case.backend);
         }
-        let seats: Vec<_> = self.seats.iter().filter(|(name, _)| *name == case.backend).collect();
-        match seats
-            .iter()
-            .position(|(_, other)| *other == seat(case, self.is_sharded))
-            .filter(|_| seats.len() > 1)
-        {
-            Some(position) => format!("{} ({})", case.backend, position + 1),
+        let seats = self.seats.get(&*case.backend).filter(|seats| seats.len() > 1);
+        match seats.and_then(|seats| seats.get(&seat(case, self.is_sharded))) {
+            Some(number) => format!("{} ({number})", case.backend),
             None => case.backend.clone(),
         }
     }

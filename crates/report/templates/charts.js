@@ -71,7 +71,8 @@
     const points = chart.lines.flatMap((line) => line.points);
     const isOverRuns = chart.x_names.length > 0;
     const x = scale(points.map(([x]) => x), isCurve && !isOverRuns);
-    const y = scale(points.flatMap(([, y, interval]) => [y, ...(interval ?? [])]), true);
+    const graphics = chart.lines.filter((line) => !line.is_reference).flatMap((line) => line.points);
+    const y = scale((graphics.length ? graphics : points).flatMap(([, y, interval]) => [y, ...(interval ?? [])]), true);
     const runName = (run) => chart.x_names[run] ?? "";
     const tick = isOverRuns ? (run) => runName(run).replace("T", "\n").slice(0, 16) : short;
     const runAxis = isOverRuns && { incrs: [1, 2, 5, 10, 20, 50, 100, 500], space: 80, size: 40, label: null };

@@ -4,11 +4,13 @@
 //! baselines show by how much, and the new run is held against a prediction interval from their
 //! spread. Fewer cannot, so a change must then also clear an assumed drift to be called one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use crate::comparison::shared;
+use crate::counterparts::{Counterparts, Placed, placed};
+use crate::disturbance::{Allowance, Times};
 use crate::stats::{self, Interval};
-use crate::{Case, Change, Comparison, Origin, Rating, Run, Status, Verdict};
+use crate::{Case, Change, Comparison, Rating, Run, Status, Verdict};
 
 const CONFIDENCE: f64 = 0.95;
 /// The fewest baselines whose spread says anything.
@@ -21,97 +23,10 @@ const ASSUMED_DRIFT_PERCENT: f64 = 15.0;
 pub struct Rules {
     /// The least change that counts, in percent.
     pub threshold_percent: f64,
+    /// Whether to rate a case though its scene's shaders or other contents have changed.
+    pub edited: bool,
     /// Whether to rate a case though its workload or its device is another.
     pub force: bool,
-}
-
-/// A case with where it ran.
-#[derive(Clone, Copy)]
-struct Placed<'a> {
-    case: &'a Case,
-    origin: &'a Origin,
-}
-
-fn placed(run: &Run) -> impl Iterator<Item = Placed<'_>> + Clone {
-    run.cases.iter().map(|case| Placed { case, origin: run.origin_of(case) })
-}
-
-impl Placed<'_> {
-    fn has_name_of(self, other: Self) -> bool {
-        let (ours, theirs) = (self.case, other.case);
-        (&ours.workload.scene, &ours.backend, ours.side)
-            == (&theirs.workload.scene, &theirs.backend, theirs.side)
-    }
-
-    fn has_workload_of(self, other: Self) -> bool {
-        // Presenting is work too.
-        if self.origin.settings.present_mode != other.origin.settings.present_mode {
-            return false;
-        }
-        self.case.workload == other.case.workload && self.case.work == other.case.work
-    }
-
-    /// A software renderer's name and UUID change with its version, and its device is the CPU.
-    fn has_device_of(self, other: Self) -> bool {
-        let (ours, theirs) = (&self.case.device, &other.case.device);
-        if !ours.software || !theirs.software {
-            return ours.name == theirs.name || ours.is_same_hardware(theirs);
-        }
-        let [here, there] =
-            [self, other].map(|it| (&it.origin.machine.cpu, it.origin.machine.threads));
-        ours.name.split(' ').next() == theirs.name.split(' ').next() && here == there
-    }
-
-    /// The case of `run` that stands for this one: of the same name, and as like it as any.
-    fn counterpart(self, run: &Run) -> Option<Placed<'_>> {
-        placed(run).filter(|&other| self.has_name_of(other)).max_by_key(|&other| {
-            let same_uuid = self.case.device.uuid == other.case.device.uuid;
-            (self.case.workload == other.case.workload, self.has_device_of(other), same_uuid)
-        })
-    }
-
-    /// The logarithm of each process's median frame time.
-    fn logarithms(self) -> Vec<f64> {
-        self.case.medians(|samples| &samples.frame_ms).into_iter().map(f64::ln).collect()
-    }
-
-    fn facts(self) -> BTreeMap<String, String> {
-        let (Origin { tool, machine, settings, environment, .. }, case) = (self.origin, self.case);
-        let (backend, workload) = (&case.backend, &case.workload);
-        let timing = settings.timing.map(|it| format!("{} x {} s", it.repetitions, it.seconds));
-        let facts = [
-            ("Proofmark".into(), tool.version.clone()),
-            ("debug build".into(), tool.debug_build.to_string()),
-            ("system".into(), machine.os.clone()),
-            ("processor".into(), format!("{}, {} threads", machine.cpu, machine.threads)),
-            ("validation".into(), settings.validate.to_string()),
-            ("window".into(), settings.present_mode.clone().unwrap_or("none".into())),
-            ("timing".into(), timing.unwrap_or("none".into())),
-            ("size".into(), format!("{}x{}", workload.width, workload.height)),
-            ("samples".into(), workload.samples.to_string()),
-            ("seed".into(), workload.seed.to_string()),
-            ("frame".into(), workload.frame.to_string()),
-            (format!("device of {backend}"), case.device.name.clone()),
-            (
-                format!("UUID of {backend}'s device"),
-                case.device.uuid.clone().unwrap_or("none".into()),
-            ),
-            (format!("driver of {backend}"), case.device.driver.clone()),
-        ];
-        facts.into_iter().chain(tool.libraries.clone()).chain(environment.clone()).collect()
-    }
-
-    fn differences(self, new: Self) -> Vec<String> {
-        let (before, after) = (self.facts(), new.facts());
-        let names: BTreeSet<&String> = before.keys().chain(after.keys()).collect();
-        let differing = names.into_iter().filter(|&name| before.get(name) != after.get(name));
-        let describe = |name: &String| {
-            let [before, after] =
-                [&before, &after].map(|facts| facts.get(name).map_or("unset", |it| it));
-            format!("{name}: {before} -> {after}")
-        };
-        differing.map(describe).collect()
-    }
 }
 
 /// The standard deviation between the processes of one run, pooled over `runs`, and its degrees
@@ -125,21 +40,23 @@ fn within_runs<'a>(runs: impl Iterator<Item = &'a [f64]>) -> (f64, f64) {
     ((squares / f64::max(freedom, 1.0)).sqrt(), freedom)
 }
 
-/// The log ratio of `new` to the mean of `baselines`, and its interval. No list is empty.
-fn estimate(baselines: &[Vec<f64>], new: &[f64], confidence: f64) -> (f64, Option<Interval>) {
+/// The log ratio of `new` to the mean of `baselines`, which is not empty, and its interval.
+fn estimate(baselines: &[Times], new: &Times, confidence: f64) -> (f64, Option<Interval>) {
     let mean = |values: &[f64]| stats::mean(values).unwrap_or_default();
-    let means: Vec<f64> = baselines.iter().map(|run| mean(run)).collect();
-    let (centre, count) = (mean(new) - mean(&means), means.len() as f64);
-    let (deviation, freedom) = within_runs(baselines.iter().map(Vec::as_slice).chain([new]));
-    let processes = baselines.iter().map(Vec::len).sum::<usize>() as f64;
-    let error = deviation * (1.0 / new.len() as f64 + 1.0 / processes).sqrt();
+    let runs = || baselines.iter().map(|run| run.logarithms.as_slice());
+    let means: Vec<f64> = runs().map(mean).collect();
+    let (centre, count) = (mean(&new.logarithms) - mean(&means), means.len() as f64);
+    let (deviation, freedom) = within_runs(runs().chain([new.logarithms.as_slice()]));
+    let processes = runs().map(<[f64]>::len).sum::<usize>() as f64;
+    let error = deviation * (1.0 / new.logarithms.len() as f64 + 1.0 / processes).sqrt();
     let within = stats::student(centre, error, freedom, confidence);
     let spread = stats::deviation(&means).filter(|_| means.len() >= ENOUGH_BASELINES);
     let between = spread.and_then(|spread| {
         stats::student(centre, spread * (1.0 + 1.0 / count).sqrt(), count - 1.0, confidence)
     });
     // Baselines that agree by luck must not claim more than their own processes allow.
-    (centre, within.into_iter().chain(between).max_by(|a, b| a.high.total_cmp(&b.high)))
+    let wider = within.into_iter().chain(between).max_by(|a, b| a.high.total_cmp(&b.high));
+    (centre, wider.map(|interval| new.widen(baselines, interval)))
 }
 
 impl Rules {
@@ -149,9 +66,9 @@ impl Rules {
         let confidence = shared(CONFIDENCE, timed.count());
         let (mut changes, mut differences, mut matched) =
             (Vec::new(), BTreeSet::new(), BTreeSet::new());
+        let counterparts: Vec<_> = baselines.iter().map(Counterparts::new).collect();
         for after in placed(new) {
-            let before: Vec<Placed> =
-                baselines.iter().filter_map(|run| after.counterpart(run)).collect();
+            let before: Vec<Placed> = counterparts.iter().filter_map(|it| it.of(after)).collect();
             differences.extend(before.iter().flat_map(|before| before.differences(after)));
             matched.extend(before.iter().map(|before| std::ptr::from_ref(before.case)));
             changes.push(self.change(&before, after, confidence));
@@ -203,34 +120,87 @@ impl Rules {
             Some(Verdict::ExpectedFail) => return bare(Rating::Wrong, &now),
             Some(_) => {}
         }
-        let is_alike =
-            |it: &&Placed| self.force || it.has_workload_of(after) && it.has_device_of(after);
-        let alike: Vec<Placed> = right.iter().filter(is_alike).copied().collect();
-        if alike.is_empty() {
-            let what = if right[0].has_workload_of(after) { "device" } else { "workload" };
-            return bare(Rating::Incomparable, &format!("another {what}; --force rates it anyway"));
+        let alike: Vec<&Case> = (right.iter().filter(|it| self.obstacle(**it, after).is_none()))
+            .map(|it| it.case)
+            .collect();
+        match self.obstacle(right[0], after).filter(|_| alike.is_empty()) {
+            Some(obstacle) => bare(Rating::Incomparable, obstacle),
+            None => self.rate(alike, after.case, confidence),
         }
-        let runs: Vec<Vec<f64>> =
-            alike.iter().map(|it| it.logarithms()).filter(|it| !it.is_empty()).collect();
-        let new = after.logarithms();
-        let mean = match (stats::mean(&new), runs.is_empty()) {
-            (None, true) => return bare(Rating::Unchanged, "pixels only"),
-            (Some(mean), false) => mean,
-            _ => return bare(Rating::Inconclusive, "only one side was timed"),
+    }
+
+    /// Why the times of two cases cannot be compared, if so.
+    fn obstacle(self, before: Placed, after: Placed) -> Option<&'static str> {
+        if self.force {
+            None
+        } else if !before.has_workload_of(after) {
+            Some("another workload; --force rates it anyway")
+        } else if !before.has_device_of(after) {
+            Some("another device; --force rates it anyway")
+        } else if before.case.work != after.case.work && !self.edited {
+            Some(
+                "another workload, as its shaders or other contents were edited; --edited rates it",
+            )
+        } else {
+            None
+        }
+    }
+
+    fn rate(self, mut before: Vec<&Case>, after: &Case, confidence: f64) -> Change {
+        let undecided =
+            |remark: &str| Change::bare(after, after, Rating::Inconclusive, remark.into());
+        let is_timed = |case: &Case| case.timed().iter().any(|it| !it.samples.frame_ms.is_empty());
+        before.retain(|case| is_timed(case));
+        if before.is_empty() && !is_timed(after) {
+            return undecided(
+                "neither side was timed; `proofmark run` times, and `check` does not",
+            );
+        } else if before.is_empty() || !is_timed(after) {
+            return undecided("only one side was timed");
+        }
+        // With no verdict, only an equal image shows that the same was drawn.
+        if after.verdict == Some(Verdict::Inconclusive) {
+            let drawn = after.output_hashes();
+            before.retain(|case| !drawn.is_empty() && drawn.is_subset(&case.output_hashes()));
+        }
+        let all = || before.iter().copied().chain([after]);
+        let allowance = Allowance::of(&all().collect::<Vec<_>>());
+        let runs: Vec<Times> = before.iter().filter_map(|it| allowance.times(it)).collect();
+        let Some(new) = allowance.times(after).filter(|_| !runs.is_empty()) else {
+            return undecided(
+                "its image has no verdict, and is not the baseline's; `proofmark ab OLD --against \
+                 NEW` times it all the same",
+            );
         };
         let (centre, interval) = estimate(&runs, &new, confidence);
+        let mean = stats::mean(&new.logarithms).unwrap_or_default();
         let mut change = Change {
             before_ms: Some((mean - centre).exp()),
             after_ms: Some(mean.exp()),
             samples: runs.len(),
-            ..bare(
-                Rating::Inconclusive,
-                if interval.is_some() { "" } else { "too few repetitions" },
-            )
+            unverified: all().any(|case| case.verdict == Some(Verdict::Inconclusive)),
+            ..undecided(if interval.is_some() { "" } else { "too few repetitions" })
         };
         change.rate(centre, interval, self.threshold_percent);
-        if runs.len() < ENOUGH_BASELINES {
+        match allowance {
+            Allowance::None => {}
+            Allowance::Widened => change.add_remark("other programs were busy, so the range is wider"),
+            Allowance::Scaled(_) => change.add_remark(
+                "other programs were busy, so the times are means scaled to the least load, and the \
+                 range is wider",
+            ),
+        }
+        let is_unsteady = all().any(|case| {
+            2 * case.timed().iter().filter(|it| it.is_unsteady()).count() > case.timed().len()
+        });
+        if runs.len() < ENOUGH_BASELINES || is_unsteady {
             allow_for_drift(&mut change);
+        }
+        if is_unsteady {
+            change.add_remark("its frame times never became steady");
+            if matches!(change.verdict, Rating::Unchanged | Rating::NotSlower) {
+                change.verdict = Rating::Inconclusive;
+            }
         }
         change
     }
@@ -238,15 +208,15 @@ impl Rules {
 
 fn allow_for_drift(change: &mut Change) {
     let Some(Interval { low, high, .. }) = change.interval_percent else { return };
-    match change.verdict {
+    let (verdict, remark) = match change.verdict {
         Rating::Regressed if low < ASSUMED_DRIFT_PERCENT => {
-            (change.verdict, change.remark) =
-                (Rating::Inconclusive, "slower, but it may be drift".into());
+            (Rating::Inconclusive, "slower, but it may be drift")
         }
         Rating::Improved if high > -ASSUMED_DRIFT_PERCENT => {
-            (change.verdict, change.remark) =
-                (Rating::Unchanged, "faster, but it may be drift".into());
+            (Rating::NotSlower, "faster, but it may be drift")
         }
-        _ => {}
-    }
+        _ => return,
+    };
+    change.verdict = verdict;
+    change.add_remark(remark);
 }

@@ -1,8 +1,13 @@
 //! The record of one scene on one backend.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Side, Verdict};
+use crate::{CpuLoad, Sensors, Side, Verdict, WarmUp};
+
+/// The name of the backend that is Proofmark's own reference, and no graphics API.
+pub const REFERENCE: &str = "cpu";
 
 /// One frame of one scene: all that a worker needs to rebuild it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -44,8 +49,17 @@ impl Device {
         match (&self.uuid, &other.uuid) {
             _ if self.software || other.software => self.software == other.software,
             (Some(ours), Some(theirs)) => ours == theirs,
-            _ => self.name == other.name,
+            _ => self.model() == other.model(),
         }
+    }
+
+    /// The name without what one API or another adds to it, such as `/PCIe/SSE2` or `(RADV NAVI21)`.
+    fn model(&self) -> String {
+        let name = self.name.to_lowercase().replace("(r)", "").replace("(tm)", "");
+        let name = name.split(['(', '/']).next().unwrap_or_default();
+        name.split_whitespace()
+            .filter(|word| !["mesa", "opengl", "engine"].contains(word))
+            .collect()
     }
 }
 
@@ -89,6 +103,29 @@ impl Case {
     /// The verdict as a word, or `unfinished`.
     pub fn verdict_name(&self) -> String {
         self.verdict.map_or("unfinished".into(), |verdict| verdict.to_string())
+    }
+
+    /// Whether its times are those of a right image. No others are ranked or exported.
+    pub fn is_verified(&self) -> bool {
+        self.verdict == Some(Verdict::Pass)
+    }
+
+    /// Whether the reference drew it.
+    pub fn is_reference(&self) -> bool {
+        self.backend == REFERENCE
+    }
+
+    /// The hashes of the outputs that its timed processes drew.
+    pub(crate) fn output_hashes(&self) -> BTreeSet<&str> {
+        let recorded = self.timed().iter().map(|each| each.output_hash.as_deref());
+        // Release 0.1.0 has the hash only in the name of the saved image, and its diagnosis tells
+        // if that image is of an earlier pass.
+        let saved = || {
+            let name = self.pixels.as_ref()?.images.actual.as_ref()?;
+            let hash = name.strip_suffix(".png")?.rsplit('-').next()?;
+            (!self.diagnosis.starts_with("in pass ")).then(|| [hash].into())
+        };
+        recorded.collect::<Option<_>>().or_else(saved).unwrap_or_default()
     }
 
     /// The share of its drawn pixels that are unchecked, if that was measured.
@@ -190,6 +227,12 @@ pub struct Repetition {
     /// The refresh rate of the window's monitor, where the system tells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub refresh_hz: Option<f64>,
+    /// A hash of the output of its last frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_hash: Option<String>,
+    /// What the GPU's sensors said, if it has any that can be read.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "on_one_line", default)]
+    pub sensors: Option<Sensors>,
     /// In an A/B run, the mean frame time of each burst.
     #[serde(serialize_with = "on_one_line")]
     pub burst_ms: Vec<f64>,
@@ -209,7 +252,8 @@ pub enum CpuClock {
     Thread,
 }
 
-/// The times of consecutive frames, as three lists of one length.
+/// What the timing loop measured: the times of consecutive frames, as three lists of one length,
+/// and their conditions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Samples {
     /// The interval between completed frames.
@@ -218,6 +262,12 @@ pub struct Samples {
     pub cpu_ms: Vec<f64>,
     /// From the device's timestamps; `None` if it gave none or the audit rejected them.
     pub gpu_ms: Vec<Option<f64>>,
+    /// The warm-up before them, if it waited for steady times.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warm_up: Option<WarmUp>,
+    /// The load on the processor during the warm-up and the frames, where the system tells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu_load: Option<CpuLoad>,
 }
 
 impl Samples {
@@ -226,6 +276,8 @@ impl Samples {
         self.frame_ms.extend(later.frame_ms);
         self.cpu_ms.extend(later.cpu_ms);
         self.gpu_ms.extend(later.gpu_ms);
+        self.warm_up = self.warm_up.or(later.warm_up);
+        self.cpu_load = self.cpu_load.into_iter().chain(later.cpu_load).reduce(std::ops::Add::add);
     }
 }
 

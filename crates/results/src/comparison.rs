@@ -23,7 +23,9 @@ pub enum Rating {
     Incomparable,
     /// The interval is below zero, and the estimate is past the threshold.
     Improved,
-    /// The interval is below the threshold.
+    /// The interval is below the threshold, and the estimate is an improvement that is not proven.
+    NotSlower,
+    /// The interval is below the threshold, and the estimate is within it.
     Unchanged,
     /// There is nothing to compare it with, as when a case is new or unsupported.
     Unrated,
@@ -35,6 +37,7 @@ impl Rating {
         match interval {
             Some(interval) if interval.low > 0.0 && percent > threshold => Self::Regressed,
             Some(interval) if interval.high < 0.0 && percent < -threshold => Self::Improved,
+            Some(interval) if interval.high < threshold && percent < -threshold => Self::NotSlower,
             Some(interval) if interval.high < threshold => Self::Unchanged,
             _ => Self::Inconclusive,
         }
@@ -45,7 +48,7 @@ impl Rating {
         match self {
             Self::Regressed | Self::Wrong | Self::Vanished => Status::Failed,
             Self::Inconclusive | Self::Incomparable => Status::Inconclusive,
-            Self::Improved | Self::Unchanged | Self::Unrated => Status::Good,
+            Self::Improved | Self::NotSlower | Self::Unchanged | Self::Unrated => Status::Good,
         }
     }
 }
@@ -65,9 +68,11 @@ pub struct Change {
     pub backend: String,
     /// The rating.
     pub verdict: Rating,
+    /// Whether it rests on the times of an image that got no verdict.
+    pub unverified: bool,
     /// The frame time of side A or of the baselines.
     pub before_ms: Option<f64>,
-    /// The frame time of side B or of the new run.
+    /// The frame time of side B or of the new run, which is `before_ms` times `ratio`.
     pub after_ms: Option<f64>,
     /// The estimate of after over before.
     pub ratio: Option<f64>,
@@ -91,6 +96,7 @@ impl Change {
             scene: both(&before.workload.scene, &after.workload.scene),
             backend: both(&before.backend, &after.backend),
             verdict,
+            unverified: false,
             before_ms: None,
             after_ms: None,
             ratio: None,
@@ -100,6 +106,16 @@ impl Change {
             seconds_needed: None,
             remark,
         }
+    }
+
+    pub(crate) fn add_remark(&mut self, remark: &str) {
+        self.remark += if self.remark.is_empty() { "" } else { "; " };
+        self.remark += remark;
+    }
+
+    /// The rating in words, with its label if it is unverified.
+    pub fn rating(&self) -> String {
+        format!("{}{}", self.verdict, if self.unverified { " (unverified)" } else { "" })
     }
 
     /// Fills in the estimate and the rating, from the logarithm of the ratio.

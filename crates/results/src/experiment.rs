@@ -39,6 +39,10 @@ pub struct Experiment {
     pub budget_seconds: f64,
     /// What sets each side apart.
     pub sides: [String; 2],
+    /// Whether the rating alone gates an image that gets no verdict, as when two scenes are timed
+    /// against each other.
+    #[serde(default)]
+    pub accepts_unverified: bool,
 }
 
 /// One sample for each pair of workers.
@@ -65,9 +69,12 @@ impl Experiment {
         let Some((centre, interval)) = stats::signed_rank(&ratios, confidence) else {
             return Change::bare(a, b, Rating::Inconclusive, "unfinished".into());
         };
+        // Side B's own median would carry the drift that pairing takes out of the ratio.
+        let before_ms = a.figures().frame_ms_median;
         let mut change = Change {
-            before_ms: a.figures().frame_ms_median,
-            after_ms: b.figures().frame_ms_median,
+            before_ms,
+            after_ms: before_ms.map(|before| before * centre.exp()),
+            unverified: [a, b].iter().any(|case| case.verdict == Some(Verdict::Inconclusive)),
             samples: ratios.len(),
             ..Change::bare(a, b, Rating::Inconclusive, String::new())
         };

@@ -6,13 +6,18 @@
 mod baseline;
 mod case;
 mod comparison;
+mod conditions;
+mod counterparts;
+mod disturbance;
 mod experiment;
 mod figures;
 mod load;
+mod overhead;
 mod presentation;
 mod ranking;
 mod run;
 pub mod selftest;
+mod standing;
 pub mod stats;
 mod store;
 mod tables;
@@ -20,16 +25,20 @@ mod verdict;
 
 pub use baseline::Rules;
 pub use case::{
-    Case, CpuClock, Device, Expected, Images, Pixels, Repetition, Samples, Work, Workload,
+    Case, CpuClock, Device, Expected, Images, Pixels, REFERENCE, Repetition, Samples, Work,
+    Workload,
 };
 pub use comparison::{Change, Comparison, Rating};
+pub use conditions::{CpuLoad, Reading, Sensors, Throttle, WarmUp};
 pub use experiment::{Experiment, Side};
 pub use figures::{Figures, Start};
 pub use load::{read_saved, read_text};
-pub use ranking::{Overhead, Standing};
+pub use overhead::Overhead;
+pub use ranking::{Place, Ranking};
 pub use run::{
     FORMAT, MAX_REPETITIONS, Machine, MissingBackend, Origin, Run, Settings, Shard, Timing, Tool,
 };
+pub use standing::Standing;
 pub use store::{Store, StoreError, write_atomically};
 pub use tables::{ConformanceRow, SummaryRow};
 pub use verdict::{Status, Verdict};

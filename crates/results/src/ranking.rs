@@ -1,125 +1,163 @@
-//! Backends set against each other. Only cases that drew the same workload on the same hardware
-//! in the same run are compared.
+//! The answer to "which API is fastest?", over all of a run's scenes.
+//!
+//! A backend's score is the geometric mean of its median frame times, over the scenes that every
+//! ranked backend passed. Each round of fresh processes gives one sample of that score, and their
+//! spread gives Welch's interval for the ratio of two scores.
+
+use std::collections::{BTreeMap, HashMap};
+use std::f64::consts::FRAC_PI_2;
 
 use serde::Serialize;
 
+use crate::comparison::shared;
 use crate::stats::{self, Interval};
-use crate::{Case, Figures, Run, Samples};
+use crate::{Case, Run, Standing};
 
-/// Each wgpu backend, with the raw backend on the same API.
-const WRAPPERS: [(&str, &str); 2] = [("wgpu-vulkan", "vulkan"), ("wgpu-gl", "gl")];
+const CONFIDENCE: f64 = 0.95;
+/// As for the interval of one case.
+const FEWEST_ROUNDS: usize = 5;
 
-/// A case among its rivals.
-#[derive(Clone, Debug)]
-pub struct Standing<'a> {
-    /// The case.
+/// The graphics backends on one piece of hardware.
+#[derive(Clone, Debug, Serialize)]
+pub struct Ranking<'a> {
+    /// The scenes that every ranked backend passed.
+    pub scenes: usize,
+    /// The scenes that any of the backends tried.
+    pub scenes_tried: usize,
+    /// The chance that all of the intervals hold at once.
+    pub confidence: f64,
+    /// The fastest first, and those that are not ranked last.
+    pub places: Vec<Place<'a>>,
+}
+
+/// One backend in a [`Ranking`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Place<'a> {
+    /// The first of its cases.
+    #[serde(skip)]
     pub case: &'a Case,
-    /// Its figures.
-    pub figures: Figures,
-    /// Its median frame time over that of its fastest rival, if it is timed and has any.
+    /// The backend's name.
+    pub backend: &'a str,
+    /// The device's name.
+    pub device: &'a str,
+    /// Its score over the fastest's. A backend that passed no scene has none.
     pub ratio_to_fastest: Option<f64>,
-    /// Whether its interval is clear of that of the fastest other rival.
+    /// Where that ratio lies. The fastest has none, and nor has a run of too few repetitions.
+    pub interval: Option<Interval>,
+    /// Whether it is shown to be slower than the fastest or, if it is the fastest, faster than all.
     pub is_clear: bool,
 }
 
-/// What wgpu costs over the raw API for one workload. Each figure is the median over the
-/// repetitions, of which the two backends' are paired in order.
-#[derive(Clone, Debug, Serialize)]
-pub struct Overhead<'a> {
-    /// The selector.
-    pub scene: &'a str,
-    /// The wgpu backend.
-    pub backend: &'a str,
-    /// The raw backend.
-    pub raw_backend: &'a str,
-    /// The device's name.
-    pub device: &'a str,
-    /// Draw calls in a frame.
-    pub draws: u64,
-    /// wgpu's CPU time less the raw backend's.
-    pub us_per_frame: f64,
-    /// The same over the number of draws. With few draws, it is mostly the cost of a frame.
-    pub ns_per_draw: f64,
-    /// wgpu's CPU time over the raw backend's.
-    pub cpu_ratio: f64,
-    /// Where that ratio lies.
-    pub cpu_ratio_interval: Option<Interval>,
-    /// wgpu's frame time over the raw backend's.
-    pub frame_ratio: f64,
-    /// Where that ratio lies.
-    pub frame_ratio_interval: Option<Interval>,
+/// The logarithm of a backend's score.
+struct Score {
+    centre: f64,
+    /// The square of its standard error, and the degrees of freedom of that.
+    variance: Option<(f64, f64)>,
 }
 
-fn are_rivals(a: &Case, b: &Case) -> bool {
-    (a.origin, a.side, &a.workload) == (b.origin, b.side, &b.workload)
-        && a.device.is_same_hardware(&b.device)
+impl Score {
+    fn of(cases: &[&Standing]) -> Option<Self> {
+        let score =
+            |times: &mut dyn Iterator<Item = f64>| stats::mean(&Vec::from_iter(times.map(f64::ln)));
+        let medians: Vec<_> = cases.iter().map(|it| it.case.medians(|it| &it.frame_ms)).collect();
+        let count = medians.iter().map(Vec::len).min()?;
+        let rounds = (0..count).filter_map(|round| score(&mut medians.iter().map(|it| it[round])));
+        let deviation =
+            stats::deviation(&Vec::from_iter(rounds)).filter(|_| count >= FEWEST_ROUNDS);
+        Some(Self {
+            centre: score(&mut cases.iter().filter_map(|it| it.figures.frame_ms_median))?,
+            // A median varies more than a mean does, by this factor.
+            variance: deviation.map(|it| (FRAC_PI_2 * it * it / count as f64, count as f64 - 1.0)),
+        })
+    }
+
+    fn over(&self, other: &Self, confidence: f64) -> Option<Interval> {
+        let ((ours, our_freedom), (theirs, their_freedom)) = (self.variance?, other.variance?);
+        let weight = if ours + theirs > 0.0 { ours / (ours + theirs) } else { 0.5 };
+        let freedom = 1.0 / (weight.powi(2) / our_freedom + (1.0 - weight).powi(2) / their_freedom);
+        let centre = self.centre - other.centre;
+        Some(stats::student(centre, (ours + theirs).sqrt(), freedom, confidence)?.map(f64::exp))
+    }
+}
+
+/// The cases of one backend on one device.
+type Entrant<'a, 'b> = Vec<&'b Standing<'a>>;
+
+impl<'a> Ranking<'a> {
+    /// `None` unless two of `entrants` can be ranked.
+    fn of(entrants: &[Entrant<'a, '_>]) -> Option<Self> {
+        let is_ranked = |entrant: &&Entrant| entrant.iter().any(|it| it.is_ranked);
+        let count = Some(entrants.iter().filter(is_ranked).count()).filter(|&count| count > 1)?;
+        let mut passes = HashMap::<_, usize>::new();
+        for standing in entrants.iter().flatten() {
+            *passes.entry(&standing.case.workload).or_default() += usize::from(standing.is_ranked);
+        }
+        let is_shared = |it: &&Standing| it.is_ranked && passes[&it.case.workload] == count;
+        let mut scores: Vec<_> = (entrants.iter())
+            .map(|all| {
+                (all[0].case, Score::of(&Vec::from_iter(all.iter().copied().filter(is_shared))))
+            })
+            .collect();
+        let centre = |score: &Option<Score>| score.as_ref().map_or(f64::INFINITY, |it| it.centre);
+        scores.sort_by(|(_, a), (_, b)| centre(a).total_cmp(&centre(b)));
+        // Any pair could have come to include the fastest, so all pairs share the confidence.
+        let confidence = shared(CONFIDENCE, count * (count - 1) / 2);
+        let place = |(position, (case, score)): (usize, &(&'a Case, Option<Score>))| {
+            let both = score.as_ref().zip(scores[0].1.as_ref());
+            let interval =
+                both.filter(|_| position > 0).and_then(|(own, best)| own.over(best, confidence));
+            Place {
+                case,
+                backend: &case.backend,
+                device: &case.device.name,
+                ratio_to_fastest: both.map(|(own, best)| (own.centre - best.centre).exp()),
+                interval,
+                is_clear: interval.is_some_and(|interval| interval.low > 1.0),
+            }
+        };
+        let mut places: Vec<Place> = scores.iter().enumerate().map(place).collect();
+        places[0].is_clear = places[1..count].iter().all(|place| place.is_clear);
+        let scenes = passes.values().filter(|&&passes| passes == count).count();
+        Some(Self { scenes, scenes_tried: passes.len(), confidence: CONFIDENCE, places })
+    }
 }
 
 impl Run {
-    /// Every case with its figures, in order.
-    pub fn standings(&self) -> Vec<Standing<'_>> {
-        let figures: Vec<Figures> = self.cases.iter().map(Case::figures).collect();
-        let is_ranked =
-            |case: &Case, figures: &Figures| figures.frames > 0 && !self.is_capped(case);
-        let timed: Vec<_> =
-            self.cases.iter().zip(&figures).filter(|(case, it)| is_ranked(case, it)).collect();
-        let standing = |(case, own): (_, &Figures)| {
-            let all = if is_ranked(case, own) { &timed[..] } else { &[] }.iter().copied();
-            let rivals =
-                all.filter(|&(other, _)| are_rivals(case, other) && !std::ptr::eq(case, other));
-            let time = |figures: &Figures| figures.frame_ms_median.unwrap_or(f64::INFINITY);
-            let best =
-                rivals.map(|(_, figures)| figures).min_by(|a, b| time(a).total_cmp(&time(b)));
-            let ranges = own.frame_ms_interval.zip(best.and_then(|best| best.frame_ms_interval));
-            Standing {
-                case,
-                figures: own.clone(),
-                ratio_to_fastest: best.map(|best| time(own) / time(best).min(time(own))),
-                is_clear: ranges
-                    .is_some_and(|(own, best)| own.high < best.low || best.high < own.low),
+    /// A ranking for each piece of hardware on which two graphics backends passed and were timed.
+    /// Of a machine's merged runs, the latest counts. `standings` are this run's.
+    pub fn rankings<'a>(&'a self, standings: &[Standing<'a>]) -> Vec<Ranking<'a>> {
+        let (is_sharded, mut runs) = (self.is_sharded(), BTreeMap::<usize, Vec<Entrant>>::new());
+        for standing in
+            standings.iter().filter(|it| !it.case.is_reference() && it.case.side.is_none())
+        {
+            let Case { origin, backend, device, .. } = standing.case;
+            let entrants = runs.entry(if is_sharded { 0 } else { *origin }).or_default();
+            match entrants
+                .iter_mut()
+                .find(|it| (&it[0].case.backend, &it[0].case.device) == (backend, device))
+            {
+                Some(entrant) => entrant.push(standing),
+                None => entrants.push(vec![standing]),
             }
-        };
-        self.cases.iter().zip(&figures).map(standing).collect()
-    }
-
-    /// wgpu against the raw API, wherever both were timed on the same driver.
-    pub fn overheads<'a>(&'a self) -> Vec<Overhead<'a>> {
-        let timed = || self.cases.iter().filter(|case| !case.timed().is_empty());
-        let of = |wgpu: &'a Case| {
-            let Case { backend, device, .. } = wgpu;
-            let raw = timed().find(|raw| {
-                WRAPPERS.contains(&(backend.as_str(), raw.backend.as_str()))
-                    && are_rivals(wgpu, raw)
-                    && (&raw.device.name, &raw.device.driver) == (&device.name, &device.driver)
-            })?;
-            Overhead::between(wgpu, raw)
-        };
-        timed().filter_map(of).collect()
-    }
-}
-
-impl<'a> Overhead<'a> {
-    fn between(wgpu: &'a Case, raw: &'a Case) -> Option<Self> {
-        let paired = |kind: fn(&Samples) -> &[f64], combine: fn(f64, f64) -> f64| -> Vec<f64> {
-            let pairs = wgpu.medians(kind).into_iter().zip(raw.medians(kind));
-            pairs.map(|(wgpu, raw)| combine(wgpu, raw)).collect()
-        };
-        let extra_ms = paired(|samples| &samples.cpu_ms, |wgpu, raw| wgpu - raw);
-        let cpu_ratios = paired(|samples| &samples.cpu_ms, |wgpu, raw| wgpu / raw);
-        let frame_ratios = paired(|samples| &samples.frame_ms, |wgpu, raw| wgpu / raw);
-        let draws = wgpu.work.as_ref().map(|work| work.draws).filter(|&draws| draws > 0)?;
-        Some(Self {
-            scene: &wgpu.workload.scene,
-            backend: &wgpu.backend,
-            raw_backend: &raw.backend,
-            device: &wgpu.device.name,
-            draws,
-            us_per_frame: stats::median(&extra_ms)? * 1e3,
-            ns_per_draw: stats::median(&extra_ms)? * 1e6 / draws as f64,
-            cpu_ratio: stats::median(&cpu_ratios)?,
-            cpu_ratio_interval: stats::median_interval(&cpu_ratios),
-            frame_ratio: stats::median(&frame_ratios)?,
-            frame_ratio_interval: stats::median_interval(&frame_ratios),
-        })
+        }
+        let mut rankings = Vec::<Ranking>::new();
+        for mut rest in runs.into_values() {
+            while let Some(device) = rest.first().map(|entrant| &entrant[0].case.device) {
+                let own: Vec<_> =
+                    rest.extract_if(.., |it| it[0].case.device.is_same_hardware(device)).collect();
+                let Some(new) = Ranking::of(&own) else { continue };
+                let origin = |ranking: &Ranking| self.origin_of(ranking.places[0].case);
+                let is_earlier_run = |old: &&mut Ranking| {
+                    origin(old).machine == origin(&new).machine
+                        && old.places[0].case.device.is_same_hardware(device)
+                };
+                match rankings.iter_mut().find(is_earlier_run) {
+                    Some(old) if origin(old).started <= origin(&new).started => *old = new,
+                    Some(_) => {}
+                    None => rankings.push(new),
+                }
+            }
+        }
+        rankings
     }
 }

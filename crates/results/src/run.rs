@@ -3,7 +3,7 @@
 //! The format grows by fields that have defaults, and readers skip fields that they do not know.
 //! [`FORMAT`] rises only if an older reader would misread a newer file.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
@@ -102,7 +102,7 @@ pub struct Settings {
 pub struct Timing {
     /// Fresh processes.
     pub repetitions: usize,
-    /// The least time for which each draws before it is timed.
+    /// The least time for which each draws before it is timed. A GPU goes on until it is steady.
     pub warm_up_seconds: f64,
     /// The least time for which each is timed.
     pub seconds: f64,
@@ -176,6 +176,11 @@ impl Run {
         self.merged.extend(other.merged);
     }
 
+    /// Whether its origins are parts of one whole, and not runs of their own.
+    pub fn is_sharded(&self) -> bool {
+        self.origins().all(|origin| origin.settings.shard.is_some())
+    }
+
     /// The number of cases that have no verdict yet.
     pub fn unfinished(&self) -> usize {
         self.cases.iter().filter(|case| case.verdict.is_none()).count()
@@ -189,17 +194,37 @@ impl Run {
         all.filter(|shard| !present.contains(shard)).collect()
     }
 
-    /// Why the run says nothing about what was asked, if so.
-    pub fn void_because(&self) -> Option<&'static str> {
+    /// The backends that were asked for by name, and that found every case unsupported.
+    fn idle_backends(&self) -> Vec<&str> {
+        let has_run = |case: &&Case| case.verdict != Some(Verdict::Unsupported);
+        let busy: BTreeSet<&str> =
+            self.cases.iter().filter(has_run).map(|it| &*it.backend).collect();
+        // A run that names no backend needs only some graphics backend.
+        let named = self.cases.iter().filter(|case| !self.origin_of(case).settings.needs_graphics);
+        let named: BTreeSet<&str> = named.map(|case| &*case.backend).collect();
+        named.difference(&busy).copied().collect()
+    }
+
+    /// Why the run does not answer what was asked, if so.
+    pub fn void_because(&self) -> Option<String> {
         let ran = || self.cases.iter().filter(|case| case.verdict != Some(Verdict::Unsupported));
         let needs_graphics = self.origins().any(|origin| origin.settings.needs_graphics);
         if ran().next().is_none() {
-            Some("no case ran")
-        } else if needs_graphics && ran().all(|case| case.backend == "cpu") {
-            Some("no graphics backend ran")
+            Some("no case ran".into())
+        } else if needs_graphics && ran().all(Case::is_reference) {
+            Some("no graphics backend ran".into())
         } else {
-            None
+            let idle = self.idle_backends();
+            (!idle.is_empty()).then(|| format!("no case ran on {}", idle.join(" or ")))
         }
+    }
+
+    /// Whether `case` drew an image that got no verdict, and is gated on its times alone.
+    pub fn is_gated_unverified(&self, case: &Case) -> bool {
+        let experiment = self.origin.settings.experiment.as_ref().filter(|_| case.origin == 0);
+        experiment.is_some_and(|it| it.accepts_unverified)
+            && case.verdict == Some(Verdict::Inconclusive)
+            && !case.repetitions.is_empty()
     }
 
     /// The answer of the whole run. An unfinished run is never good.
@@ -210,6 +235,7 @@ impl Run {
         let rated = self.comparison().map(|comparison| comparison.status());
         self.cases
             .iter()
+            .filter(|case| !self.is_gated_unverified(case))
             .map(of)
             .chain(partial)
             .chain(void)

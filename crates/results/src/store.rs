@@ -15,12 +15,13 @@ use crate::{Case, FORMAT, Run, read_saved};
 pub(crate) const RUN: &str = "run.json";
 pub(crate) const JOURNAL: &str = "journal.jsonl";
 /// A folder with one of these is taken: it holds a run, part of one, or another tool's file.
-const OWN_FILES: [&str; 8] = [
+const OWN_FILES: [&str; 9] = [
     RUN,
     "summary.csv",
     "frames.csv",
     "conformance.csv",
     "startup.csv",
+    "repetitions.csv",
     "report.html",
     "summary.md",
     "junit.xml",

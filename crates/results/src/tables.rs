@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde::Serialize;
 
-use crate::{Case, Run, Side, Standing, Verdict};
+use crate::{Case, Run, Side, Standing, Throttle, Verdict, stats};
 
 /// A row of `summary.csv`. docs/results.md explains the columns.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -65,6 +65,28 @@ struct FrameRow<'a> {
     frame_ms: f64,
     cpu_ms: f64,
     gpu_ms: Option<f64>,
+    gpu_mhz: Option<f64>,
+    memory_mhz: Option<f64>,
+    temperature_c: Option<f64>,
+    throttle: Option<Throttle>,
+    energy_mj: Option<f64>,
+    case: usize,
+}
+
+/// A row of `repetitions.csv`.
+#[derive(Clone, Debug, Default, Serialize)]
+struct RepetitionRow<'a> {
+    scene: &'a str,
+    backend: &'a str,
+    device: &'a str,
+    repetition: usize,
+    frame_ms_median: Option<f64>,
+    other_cpu_percent: Option<f64>,
+    steal_percent: Option<f64>,
+    drift_percent: Option<f64>,
+    warm_up_ms: Option<f64>,
+    steady: Option<bool>,
+    watts: Option<f64>,
     case: usize,
 }
 
@@ -202,17 +224,50 @@ fn frame_rows<'a>(
     case.timed().iter().enumerate().flat_map(move |(repetition, each)| {
         let samples = &each.samples;
         let times = samples.frame_ms.iter().zip(&samples.cpu_ms).zip(&samples.gpu_ms);
-        times.enumerate().map(move |(frame, ((&frame_ms, &cpu_ms), &gpu_ms))| FrameRow {
+        let sensors = each.sensors.as_ref();
+        times.enumerate().map(move |(frame, ((&frame_ms, &cpu_ms), &gpu_ms))| {
+            let reading = sensors.and_then(|it| it.at(frame)).copied().unwrap_or_default();
+            FrameRow {
+                scene,
+                backend,
+                device,
+                repetition,
+                frame,
+                frame_ms,
+                cpu_ms,
+                gpu_ms,
+                gpu_mhz: reading.gpu_mhz,
+                memory_mhz: reading.memory_mhz,
+                temperature_c: reading.temperature_c,
+                throttle: reading.throttle,
+                energy_mj: sensors.and_then(|it| it.watts).map(|watts| watts * frame_ms),
+                case: position,
+            }
+        })
+    })
+}
+
+fn repetition_rows<'a>(
+    position: usize,
+    case: &'a Case,
+    [scene, backend, device]: &'a [Cow<str>; 3],
+) -> impl Iterator<Item = RepetitionRow<'a>> {
+    case.timed().iter().enumerate().map(move |(repetition, each)| {
+        let samples = &each.samples;
+        RepetitionRow {
             scene,
             backend,
             device,
             repetition,
-            frame,
-            frame_ms,
-            cpu_ms,
-            gpu_ms,
+            frame_ms_median: stats::median(&samples.frame_ms),
+            other_cpu_percent: samples.cpu_load.map(|load| 100.0 * load.share(load.other_ms)),
+            steal_percent: samples.cpu_load.map(|load| 100.0 * load.share(load.steal_ms)),
+            drift_percent: samples.drift().map(|drift| 100.0 * drift.exp_m1()),
+            warm_up_ms: samples.warm_up.map(|it| it.total_ms),
+            steady: samples.warm_up.map(|it| it.ramp_ms.is_some()),
+            watts: each.sensors.as_ref().and_then(|it| it.watts),
             case: position,
-        })
+        }
     })
 }
 
@@ -230,18 +285,21 @@ fn csv<Row: Serialize + Default>(rows: impl Iterator<Item = Row>) -> Vec<u8> {
 
 impl Run {
     /// The name and the contents of each CSV file. Unfinished cases have no rows.
-    pub fn csv_files(&self) -> [(&'static str, Vec<u8>); 4] {
+    pub fn csv_files(&self) -> [(&'static str, Vec<u8>); 5] {
         let standings = self.standings();
         let finished = || standings.iter().enumerate().filter(|(_, s)| s.case.verdict.is_some());
         let names: Vec<_> = self.cases.iter().map(|case| names(case, for_spreadsheet)).collect();
         let summary = finished().map(|(at, each)| SummaryRow::escaped(at, each, for_spreadsheet));
         let frames = finished().flat_map(|(at, each)| frame_rows(at, each.case, &names[at]));
+        let repetitions =
+            finished().flat_map(|(at, each)| repetition_rows(at, each.case, &names[at]));
         let conformance =
             finished().map(|(at, each)| ConformanceRow::escaped(at, each.case, for_spreadsheet));
         let timed = finished().filter(|(_, each)| each.figures.frames > 0);
         [
             ("summary.csv", csv(summary)),
             ("frames.csv", csv(frames)),
+            ("repetitions.csv", csv(repetitions)),
             ("conformance.csv", csv(conformance)),
             ("startup.csv", csv(timed.map(|(at, each)| StartupRow::new(at, each)))),
         ]

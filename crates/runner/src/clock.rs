@@ -25,3 +25,15 @@ pub fn thread_time() -> Option<Duration> {
 pub fn thread_time() -> Option<Duration> {
     None
 }
+
+/// The CPU time that all threads of this process have used.
+#[cfg(unix)]
+pub fn process_time() -> Option<Duration> {
+    rustix::time::clock_gettime(rustix::time::ClockId::ProcessCPUTime).try_into().ok()
+}
+
+/// Not read on Windows, for the same reason.
+#[cfg(not(unix))]
+pub fn process_time() -> Option<Duration> {
+    None
+}

@@ -9,7 +9,9 @@ use proofmark_scene::{
 };
 use proofmark_shader::Language;
 
+use crate::cpu_load::Counters;
 use crate::presenting::Presenting;
+use crate::timing::Clocks;
 use crate::window::Window;
 use crate::{BackendKind, Examination, Pace, Prepared, RunError, clock, timing};
 
@@ -133,7 +135,12 @@ impl Stage<'_> {
     /// Runs the timing loop.
     pub fn time(&mut self, pace: Pace) -> Result<Samples, BackendError> {
         self.holds_judged_frame = true;
-        timing::time(&mut *self.renderer, self.prepared.ring(), pace, self.clock)
+        let (clocks, before) = (Clocks { cpu: self.clock, now: &Instant::now }, Counters::read());
+        let samples = timing::time(&mut *self.renderer, self.prepared.ring(), pace, clocks)?;
+        Ok(Samples {
+            cpu_load: before.and_then(|before| Counters::read()?.since(&before)),
+            ..samples
+        })
     }
 
     /// How long `frames` frames take in the timing loop, as criterion's `iter_custom` asks. The

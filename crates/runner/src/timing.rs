@@ -6,17 +6,21 @@
 
 use std::time::{Duration, Instant};
 
-use proofmark_results::{CpuClock, Samples};
+use proofmark_results::{CpuClock, Samples, WarmUp};
 use proofmark_scene::{BackendError, Renderer, ValidFrame};
 use serde::{Deserialize, Serialize};
 
 use crate::clock::thread_time;
+use crate::warm_up::{Course, LONGEST_WAIT};
 
 /// How long the loop runs.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pace {
     /// The least time to draw before timing.
     pub warm_up: Duration,
+    /// If set, the warm-up goes on until the frame times are steady, for up to this much longer.
+    #[serde(default)]
+    pub steady_within: Option<Duration>,
     /// The least time to draw while timing.
     pub duration: Duration,
     /// The least frames to time.
@@ -26,8 +30,23 @@ pub struct Pace {
 impl Pace {
     /// At least `frames` timed frames, with the shortest warm-up.
     pub fn frames(frames: usize) -> Self {
-        Self { warm_up: Duration::ZERO, duration: Duration::ZERO, frames }
+        Self { warm_up: Duration::ZERO, steady_within: None, duration: Duration::ZERO, frames }
     }
+
+    /// How long the loop may mean to run, but for the turn of the ring that it has begun.
+    pub(crate) fn longest(self) -> Duration {
+        let warm_up = self.steady_within.map(|more| (self.warm_up + more).max(LONGEST_WAIT));
+        warm_up.unwrap_or(self.warm_up) + self.duration
+    }
+}
+
+/// What the loop tells the time by.
+#[derive(Clone, Copy)]
+pub struct Clocks<'a> {
+    /// The clock behind `cpu_ms`.
+    pub cpu: CpuClock,
+    /// The wall clock.
+    pub now: &'a dyn Fn() -> Instant,
 }
 
 /// The timed span ends early at this many frames, which bounds the samples kept.
@@ -62,12 +81,12 @@ impl Submission {
     fn of(
         renderer: &mut dyn Renderer,
         frame: &ValidFrame,
-        clock: CpuClock,
+        clocks: Clocks,
     ) -> Result<Self, BackendError> {
-        let used = || if clock == CpuClock::Thread { thread_time() } else { None };
-        let (start, used_before) = (Instant::now(), used());
+        let used = || if clocks.cpu == CpuClock::Thread { thread_time() } else { None };
+        let (start, used_before) = ((clocks.now)(), used());
         renderer.submit(frame)?;
-        let (used, end) = (used().zip(used_before), Instant::now());
+        let (used, end) = (used().zip(used_before), (clocks.now)());
         Ok(Self {
             start,
             end,
@@ -85,7 +104,7 @@ struct Step {
 /// A renderer with one frame outstanding.
 struct Flight<'a> {
     renderer: &'a mut dyn Renderer,
-    clock: CpuClock,
+    clocks: Clocks<'a>,
     outstanding: Submission,
     last_completion: Instant,
 }
@@ -94,17 +113,17 @@ impl<'a> Flight<'a> {
     fn start(
         renderer: &'a mut dyn Renderer,
         frame: &ValidFrame,
-        clock: CpuClock,
+        clocks: Clocks<'a>,
     ) -> Result<Self, BackendError> {
-        let outstanding = Submission::of(renderer, frame, clock)?;
-        Ok(Self { renderer, clock, last_completion: outstanding.end, outstanding })
+        let outstanding = Submission::of(renderer, frame, clocks)?;
+        Ok(Self { renderer, clocks, last_completion: outstanding.end, outstanding })
     }
 
     /// Submits `frame`, and returns the times of the frame before it.
     fn step(&mut self, frame: &ValidFrame) -> Result<Step, BackendError> {
-        let submission = Submission::of(self.renderer, frame, self.clock)?;
+        let submission = Submission::of(self.renderer, frame, self.clocks)?;
         let completed = self.renderer.wait()?;
-        let now = Instant::now();
+        let now = (self.clocks.now)();
         let waited = now - submission.end;
         let earlier = std::mem::replace(&mut self.outstanding, submission);
         Ok(Step {
@@ -113,6 +132,33 @@ impl<'a> Flight<'a> {
             gpu_time: completed.gpu_time.and_then(|gpu| audit(gpu, now - earlier.start, waited)),
         })
     }
+
+    /// Draws whole turns of `ring` for the warm-up that began at `begun`.
+    fn warm_up(
+        &mut self,
+        ring: &[ValidFrame],
+        pace: Pace,
+        begun: Instant,
+    ) -> Result<Option<WarmUp>, BackendError> {
+        let mut elapsed = self.last_completion - begun;
+        let mut turn = || {
+            ring.iter().try_for_each(|frame| self.step(frame).map(drop))?;
+            Ok::<_, BackendError>(self.last_completion - begun)
+        };
+        let Some(more) = pace.steady_within else {
+            while elapsed < pace.warm_up {
+                elapsed = turn()?;
+            }
+            return Ok(None);
+        };
+        let mut course = Course::new(elapsed);
+        loop {
+            if let Some(outcome) = course.add_turn(turn()?, [pace.warm_up, pace.warm_up + more]) {
+                // The time that this decision took must not fall into a timed interval.
+                return turn().map(|_| Some(outcome));
+            }
+        }
+    }
 }
 
 /// Times whole turns of `ring`, which is not empty. No frame is outstanding before or after.
@@ -120,17 +166,15 @@ pub fn time(
     renderer: &mut dyn Renderer,
     ring: &[ValidFrame],
     pace: Pace,
-    clock: CpuClock,
+    clocks: Clocks,
 ) -> Result<Samples, BackendError> {
-    let begun = Instant::now();
+    let begun = (clocks.now)();
     // The ring's last two frames fill the pipeline; their intervals are not those of a steady flow.
-    let mut flight = Flight::start(renderer, &ring[ring.len().saturating_sub(2)], clock)?;
+    let mut flight = Flight::start(renderer, &ring[ring.len().saturating_sub(2)], clocks)?;
     flight.step(&ring[ring.len() - 1])?;
-    while flight.last_completion - begun < pace.warm_up {
-        ring.iter().try_for_each(|frame| flight.step(frame).map(drop))?;
-    }
+    let mut samples = Samples { warm_up: flight.warm_up(ring, pace, begun)?, ..Samples::default() };
 
-    let (timed_from, mut samples) = (flight.last_completion, Samples::default());
+    let timed_from = flight.last_completion;
     while samples.frame_ms.len() < pace.frames.max(1)
         || flight.last_completion - timed_from < pace.duration
             && samples.frame_ms.len() < ENOUGH_FRAMES
@@ -180,7 +224,8 @@ mod tests {
         let workload = Workload { scene, width: 8, height: 8, samples: 1, ..Workload::default() };
         let prepared = Prepared::build(&Catalog::builtin(), &workload, true).unwrap();
         let mut log = Log(prepared.ring(), String::new());
-        let samples = time(&mut log, prepared.ring(), Pace::frames(4), CpuClock::Wall).unwrap();
+        let clocks = Clocks { cpu: CpuClock::Wall, now: &Instant::now };
+        let samples = time(&mut log, prepared.ring(), Pace::frames(4), clocks).unwrap();
         assert_eq!(log.1, "12.0.1.2.0.1.2..");
         assert_eq!(samples.gpu_ms, [None; 6]);
     }

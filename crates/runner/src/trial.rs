@@ -1,10 +1,13 @@
 //! One try at one case: a worker draws it and, if asked, times it.
 
+use std::time::Instant;
+
 use proofmark_results::{Case, Repetition, Samples, Work, Workload};
 use proofmark_scene::{Image, OpenOptions, PresentMode, Size};
 
+use crate::sensors::{self, Span};
 use crate::worker::{Launcher, Loaded, Mishap, Opened, ReadBack, Request, Worker};
-use crate::{Pace, RunError, devices};
+use crate::{Pace, RunError, devices, fingerprint};
 
 /// A worker with its backend open.
 pub(crate) struct Bench {
@@ -70,9 +73,23 @@ impl Bench {
     /// Loads a scene, times it if there is a `pace`, reads it back and frees it.
     pub fn try_out(&mut self, workload: &Workload, pace: Option<Pace>) -> Result<Trial, Mishap> {
         let loaded = self.load(workload, pace.is_some())?;
-        let samples = pace.map(|pace| self.worker.ask(&Request::Time(pace))).transpose()?;
-        let (images, repetition) = self.read(&loaded, samples.unwrap_or_default())?;
+        let (mut samples, mut readings) = Default::default();
+        if let Some(pace) = pace {
+            let (timed, log) =
+                sensors::watch(&devices::record(&self.opened.device), || self.time(pace));
+            let (timed, span) = timed?;
+            (readings, samples) = (log.during(&timed.frame_ms, &[span]), timed);
+        }
+        let (images, repetition) = self.read(&loaded, samples)?;
+        let repetition = Repetition { sensors: readings, ..repetition };
         Ok(Trial { work: loaded.work, images, messages: self.unload()?, repetition })
+    }
+
+    /// Runs the timing loop on the loaded scene.
+    pub fn time(&mut self, pace: Pace) -> Result<(Samples, Span), Mishap> {
+        let samples: Samples = self.worker.ask(&Request::Time(pace))?;
+        let span = Span { frames: samples.frame_ms.len(), answered: Instant::now() };
+        Ok((samples, span))
     }
 
     /// Loads a scene, and draws it once.
@@ -87,6 +104,7 @@ impl Bench {
         samples: Samples,
     ) -> Result<(Vec<Image>, Repetition), Mishap> {
         let read: ReadBack = self.worker.ask(&Request::Read)?;
+        let images: Vec<Image> = read.images.into_iter().map(Image::from).collect();
         let repetition = Repetition {
             cold: loaded.new_shaders,
             startup_ms: self.opened.startup_ms,
@@ -97,10 +115,12 @@ impl Bench {
             peak_memory_mb: read.peak_memory_mb,
             cpu_clock: self.opened.cpu_clock,
             refresh_hz: loaded.refresh_hz,
+            output_hash: images.last().map(|output| fingerprint::of_images([output])),
+            sensors: None,
             burst_ms: Vec::new(),
             samples,
         };
-        Ok((read.images.into_iter().map(Image::from).collect(), repetition))
+        Ok((images, repetition))
     }
 
     /// Frees the loaded scene, and returns what the API's validation said of it.

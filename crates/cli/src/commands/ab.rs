@@ -18,6 +18,9 @@ pub struct Ab {
     /// name:key=value:key=value, or a file [default: every built-in scene, on the first backend]
     #[arg(value_name = "SCENE")]
     scenes: Vec<String>,
+    /// Time this scene or file as side B, against the one SCENE as side A
+    #[arg(long, value_name = "NEW")]
+    against: Option<String>,
     #[command(flatten)]
     threshold: Threshold,
     /// The time for the whole run [default: 20 for each scene and backend]
@@ -93,8 +96,8 @@ impl Ab {
         let mut plan = self.drawing.plan(&self.scenes);
         plan.command = command_line(&recordable_arguments(&variants));
         let budget_seconds = self.budget.or(self.quick.then_some(QUICK_SECONDS));
-        let ab =
-            AbPlan { plan, variants, threshold_percent: self.threshold.percent, budget_seconds };
+        let (against, threshold_percent) = (self.against, self.threshold.percent);
+        let ab = AbPlan { plan, against, variants, threshold_percent, budget_seconds };
         let launcher = self.drawing.patience.launcher()?;
         let mut run = ab.to_run(catalog, &launcher)?;
         let store = self.destination.create(&run)?;

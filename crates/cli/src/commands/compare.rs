@@ -20,7 +20,10 @@ pub struct Compare {
     new: PathBuf,
     #[command(flatten)]
     threshold: Threshold,
-    /// Rate a case even if its workload or its device is another
+    /// Rate a scene even if its shaders or other files were edited since the baseline
+    #[arg(long)]
+    edited: bool,
+    /// Rate a case even if its size, its other settings or its device is another
     #[arg(long)]
     force: bool,
     /// Also write the answer as Markdown, for a pull request
@@ -42,7 +45,11 @@ impl Compare {
         }
         let baselines =
             self.baselines.iter().map(|path| Run::load(path)).collect::<Result<Vec<_>, _>>()?;
-        let rules = Rules { threshold_percent: self.threshold.percent, force: self.force };
+        let rules = Rules {
+            threshold_percent: self.threshold.percent,
+            edited: self.edited,
+            force: self.force,
+        };
         let new = Run::load(&self.new)?;
         let comparison = rules.compare(&baselines, &new);
         let (document, status) = (proofmark_report::comparison(&comparison), comparison.status());

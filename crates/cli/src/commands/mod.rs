@@ -27,6 +27,7 @@ Examples:
   proofmark check torus --backend gl,vulkan   Check pixels only
   proofmark run balls:count=1000,10000:draw=per-ball
   proofmark render planet -o planet.png
+  proofmark ab old.wgsl --against new.wgsl    Did this shader get slower?
   proofmark ab torus --a-exe old/proofmark    Did this build get slower?
 
 Exit status: 0 good, 1 wrong or slower, 2 bad input or nothing ran, 3 inconclusive.";
@@ -62,9 +63,9 @@ enum Command {
     /// Plant faults in a backend's draws, and show which are caught
     #[command(after_help = "Example:\n  proofmark selftest torus --backend vulkan")]
     Selftest(selftest::Selftest),
-    /// Time two programs, drivers, parameters or backends against each other, interleaved
+    /// Time two scenes, programs, drivers, parameters or backends against each other, interleaved
     #[command(
-        after_help = "Example:\n  proofmark ab balls --a-backend vulkan --b-backend wgpu-vulkan"
+        after_help = "Examples:\n  proofmark ab old.wgsl --against new.wgsl\n  proofmark ab balls --a-backend vulkan --b-backend wgpu-vulkan"
     )]
     Ab(ab::Ab),
     /// Rate a stored run against stored baselines

@@ -29,7 +29,7 @@ pub struct Run {
     /// The least time for which each of them is timed
     #[arg(long, value_name = "SECONDS", default_value = "0.06", value_parser = seconds)]
     duration: f64,
-    /// The least time for which each of them draws before that
+    /// The least time for which each of them draws before that; a GPU goes on until it is steady
     #[arg(long, value_name = "SECONDS", default_value = "0.02", value_parser = seconds)]
     warm_up: f64,
     /// Present every timed frame to a window

@@ -5,7 +5,7 @@ use proofmark_results::{Change, Comparison, Standing};
 use serde::Serialize;
 
 use super::layout::{Layout, Row};
-use crate::comparison::percent;
+use crate::comparison::{percent, rating};
 use crate::units::{NONE, number, optional, range};
 use crate::{Cell, summary};
 
@@ -14,7 +14,7 @@ pub const RACES: usize = 40;
 /// The most changes that are drawn.
 const CHANGES: usize = 120;
 
-/// The backends' times for one workload, the fastest first.
+/// The backends' times for one workload, the fastest first and those that are not ranked last.
 #[derive(Serialize)]
 pub struct Race {
     name: String,
@@ -30,15 +30,14 @@ struct Lane {
     interval: Option<[f64; 2]>,
     range: String,
     rank: Cell,
-    /// Whether no rival on its device is faster.
-    leads: bool,
-    is_clear: bool,
 }
 
 #[derive(Serialize)]
 struct Bar {
     ms: String,
     length: f64,
+    /// Whether it goes on past the end of its track.
+    is_cut: bool,
 }
 
 /// One change, on a track that all changes share.
@@ -68,9 +67,15 @@ fn race(row: &Row) -> Option<Race> {
         let high = figures.frame_ms_interval.map(|interval| interval.high);
         [figures.frame_ms_median, high, figures.cpu_ms_median, figures.gpu_ms_median]
     };
-    let longest = row.timed().flat_map(times).flatten().reduce(f64::max)?;
-    let length = |ms: f64| 100.0 * ms / longest;
-    let bar = |ms: Option<f64>| Bar { ms: optional(ms), length: ms.map_or(0.0, length) };
+    let graphics = row.timed().filter(|(_, standing)| !standing.case.is_reference());
+    let longest = graphics.flat_map(times).flatten().reduce(f64::max);
+    let longest = longest.or_else(|| row.timed().flat_map(times).flatten().reduce(f64::max))?;
+    let length = |ms: f64| (100.0 * ms / longest).min(100.0);
+    let bar = |ms: Option<f64>| Bar {
+        ms: optional(ms),
+        length: ms.map_or(0.0, length),
+        is_cut: ms.is_some_and(|ms| ms > longest),
+    };
     let lane = |(column, standing): (usize, &Standing)| {
         let figures = &standing.figures;
         Lane {
@@ -78,14 +83,17 @@ fn race(row: &Row) -> Option<Race> {
             frame: bar(figures.frame_ms_median),
             cpu: bar(figures.cpu_ms_median),
             gpu: bar(figures.gpu_ms_median),
-            interval: figures.frame_ms_interval.map(|it| [it.low, it.high].map(length)),
+            interval: (figures.frame_ms_interval.filter(|it| it.high <= longest))
+                .map(|it| [it.low, it.high].map(length)),
             range: range(figures.frame_ms_interval, number),
             rank: summary::rank(standing),
-            leads: standing.ratio_to_fastest == Some(1.0),
-            is_clear: standing.is_clear,
         }
     };
-    let lanes = row.timed().map(lane).sorted_by(|a, b| a.frame.length.total_cmp(&b.frame.length));
+    // Positive numbers sort as their bits do.
+    let order = |(_, it): &(usize, &Standing)| {
+        (it.case.is_reference(), !it.is_ranked, it.figures.frame_ms_median.map(f64::to_bits))
+    };
+    let lanes = row.timed().sorted_by_key(order).map(lane);
     Some(Race { name: row.name.clone(), lanes: lanes.collect() })
 }
 
@@ -100,7 +108,7 @@ pub fn changes<'a>(comparison: &'a Comparison) -> Changes<'a> {
     let mark = |change: &'a Change| Mark {
         scene: &change.scene,
         backend: &change.backend,
-        verdict: Cell::new(change.verdict.to_string(), change.verdict.status()),
+        verdict: rating(change),
         change: change.change_percent.map_or(NONE.into(), percent),
         place: change.change_percent.map(place),
         interval: change.interval_percent.map(|it| [it.low, it.high].map(place)),

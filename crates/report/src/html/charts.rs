@@ -39,6 +39,8 @@ struct Chart {
 struct Line {
     name: String,
     colour: usize,
+    /// The reference's line does not set the scale, unless it is alone.
+    is_reference: bool,
     points: Vec<Point>,
 }
 
@@ -62,7 +64,12 @@ impl Chart {
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             points.dedup_by_key(|point| point.0);
             let column = &layout.columns[column];
-            Line { name: column.name.clone(), colour: column.colour, points }
+            Line {
+                name: column.name.clone(),
+                colour: column.colour,
+                is_reference: column.is_reference,
+                points,
+            }
         };
         let lines = points.into_iter().map(line).collect();
         Self { title: title.into(), x: x.into(), x_names: Vec::new(), lines }

@@ -112,7 +112,7 @@ fn strip(row: &Row, folder: Option<&Path>) -> Strip {
     let decoded: Vec<Option<(String, Image)>> = files.par_iter().enumerate().map(decode).collect();
 
     let tile = |(cell, &first): (&Option<&Standing>, &usize)| {
-        let Standing { case, figures, ratio_to_fastest, is_clear } = cell.as_ref()?;
+        let Standing { case, figures, ratio_to_fastest, is_clear, .. } = cell.as_ref()?;
         Some(Tile {
             verdict: Cell::new(case.verdict_name(), case.verdict),
             unchecked: unchecked::of_case(case),

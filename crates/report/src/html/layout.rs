@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use proofmark_results::{Case, Machine, Run, Side, Standing, Workload};
+use proofmark_results::{Case, Machine, REFERENCE, Run, Side, Standing, Workload};
 use serde::Serialize;
 
 use crate::units::{Names, distinct};
@@ -27,6 +27,7 @@ pub struct Column {
     pub name: String,
     /// The number of its colour.
     pub colour: usize,
+    pub is_reference: bool,
 }
 
 /// One workload.
@@ -124,6 +125,7 @@ fn columns(seats: &[Seat], processors: Vec<&str>) -> Vec<Column> {
                 Some(colour) => colour,
                 None => COLOURED.len() + position % (COLOURS - COLOURED.len()),
             },
+            is_reference: seat.backend == REFERENCE,
             backend,
             place,
         }

@@ -11,12 +11,13 @@ mod pictures;
 
 use std::path::Path;
 
+use itertools::Itertools;
 use minijinja::{Environment, Value, context};
-use proofmark_results::{Case, Comparison, Rating, Run};
+use proofmark_results::{Comparison, Rating, Run, Status};
 
 use self::layout::Layout;
 use crate::units::count;
-use crate::{Block, Document, Tone, comparison, summary, unchecked};
+use crate::{Block, Document, comparison, notes, overhead, ranking, summary, unchecked};
 
 const PAGE: &str = include_str!("../../templates/report.html");
 const BLOCKS: &str = include_str!("../../templates/blocks.html");
@@ -53,7 +54,8 @@ pub fn page(run: &Run, folder: &Path, baseline: Option<&Comparison>) -> String {
         comparison::describe(&mut document, rated, columns);
         context! {
             tally => comparison::tally(rated),
-            tone => Tone::from(rated.status()),
+            tone => comparison::tone(rated),
+            is_good => rated.status() == Status::Good,
             has_regressed => rated.changes.iter().any(|it| it.verdict == Rating::Regressed),
             intervals => bars::changes(rated),
             details => blocks(document.blocks),
@@ -61,20 +63,23 @@ pub fn page(run: &Run, folder: &Path, baseline: Option<&Comparison>) -> String {
     });
     let table =
         |table: crate::Table| (!table.rows.is_empty()).then(|| blocks(vec![Block::Table(table)]));
-    let cells = layout.rows.iter().flat_map(|row| row.timed());
-    let latest: Vec<_> = cells.map(|(_, standing)| standing.clone()).collect();
+    let rankings = run.rankings(&standings);
+    let is_timed = standings.iter().any(|standing| standing.figures.frames > 0);
     let values = context! {
         verdict => summary::verdict(run),
-        tone => Tone::from(run.status()),
+        tone => summary::tone(run),
         tally => summary::tally(run.cases.iter()).text,
         cases => count(run.cases.len(), "case"),
         unchecked => unchecked::of_run(run, &layout.names),
-        fastest => summary::fastest(&latest),
-        notes => summary::notes(run, &standings, &layout.names),
+        fastest => ranking::conclusion(&rankings, &layout.names),
+        ranking => blocks(ranking::blocks(&rankings, &layout.names)),
+        // The sides' own medians carry drift, and would contradict the paired estimate.
+        shows_medians => experiment.is_none(),
+        notes => notes::notes(run, &standings, &layout.names),
         columns => layout.columns,
         races => bars::races(&layout),
         charts => script_data(&charts::charts(run, &standings, &layout)),
-        timings => (!latest.is_empty()).then(|| table(summary::timings(&standings, &layout.names))),
+        timings => is_timed.then(|| table(summary::timings(&standings, &layout.names))),
         legend => summary::LEGEND,
         overheads => overheads(run),
         devices => table(summary::devices(run, &layout.names)),
@@ -91,11 +96,11 @@ pub fn page(run: &Run, folder: &Path, baseline: Option<&Comparison>) -> String {
 /// One table for each of the runs that were merged, since its rows do not name their machine.
 fn overheads(run: &Run) -> Option<Value> {
     let mut document = Document::default();
+    let mut overheads = run.overheads().into_iter().into_group_map_by(|it| it.origin);
     for (number, origin) in run.origins().enumerate() {
-        let is_own = |case: &&Case| case.origin == number && !case.timed().is_empty();
-        let part = Run::new(origin.clone(), run.cases.iter().filter(is_own).cloned().collect());
+        let own = overheads.remove(&number).unwrap_or_default();
         let heading = format!("{}, {}", origin.machine.cpu, origin.started);
-        document.section(&heading, Block::Table(summary::overheads(&part)));
+        document.section(&heading, Block::Table(overhead::table(&own)));
     }
     document.blocks.retain(|block| !run.merged.is_empty() || matches!(block, Block::Table(_)));
     (!document.blocks.is_empty()).then(|| blocks(document.blocks))

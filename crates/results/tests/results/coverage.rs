@@ -68,11 +68,7 @@ impl Machine {
                 }
             }
         }
-        let mut run = run(cases);
-        let sides = Default::default();
-        run.origin.settings.experiment =
-            Some(Experiment { threshold_percent: 3.0, budget_seconds: 1.0, sides });
-        run.comparison().unwrap()
+        as_experiment(run(cases)).comparison().unwrap()
     }
 }
 
@@ -128,8 +124,28 @@ fn several_baselines_predict_the_next_run() {
                 run(vec![machine.case(5, day)])
             };
             let runs: Vec<Run> = (0..=baselines).map(stored).collect();
-            let rules = Rules { threshold_percent: 3.0, force: false };
-            all_hold(&rules.compare(&runs[..baselines], &runs[baselines]), 0.0)
+            all_hold(&RULES.compare(&runs[..baselines], &runs[baselines]), 0.0)
+        });
+    }
+}
+
+#[test]
+fn the_intervals_of_a_ranking_hold_all_at_once() {
+    for offsets in [&[0.0, 0.0][..], &[0.0; 5], &[0.0, 0.01, 0.3]] {
+        assert_covers(0.95, |seed| {
+            let (mut machine, mut cases) = (Machine::new(seed, 0.0), Vec::new());
+            for scene in ["a", "b"] {
+                for (backend, &offset) in offsets.iter().enumerate() {
+                    let mut case = machine.case(5, offset);
+                    (case.workload.scene, case.backend) = (scene.into(), backend.to_string());
+                    cases.push(case);
+                }
+            }
+            let run = run(cases);
+            let places = run.rankings(&run.standings()).remove(0).places;
+            let offset = |place: &Place| offsets[place.backend.parse::<usize>().unwrap()];
+            let truth = |place| (offset(place) - offset(&places[0])).exp();
+            places[1..].iter().all(|place| place.interval.unwrap().contains(truth(place)))
         });
     }
 }

@@ -57,5 +57,34 @@ fn only_right_images_on_the_same_hardware_are_ranked() {
     let overheads = run.overheads();
     let figures: Vec<_> =
         overheads.iter().map(|it| (it.backend, it.ns_per_draw, it.cpu_ratio)).collect();
-    assert_eq!(figures, [("wgpu-vulkan", 1000.0, 1.5)]);
+    assert_eq!(figures, [("wgpu-vulkan", Some(1000.0), 1.5)]);
+}
+
+#[test]
+fn the_times_of_an_ab_run_agree_with_its_change() {
+    // Side B is 8% slower in most bursts, but one slow spell of A's holds most of A's frames.
+    let side = |burst_ms: [f64; 3], frame_ms: f64| {
+        let each = Repetition { burst_ms: burst_ms.into(), ..repetition(vec![frame_ms]) };
+        Case { repetitions: vec![each; 9], ..passed("gl", []) }
+    };
+    let sides = vec![side([10.0, 20.0, 17.3], 17.3), side([10.8, 21.6, 15.8], 15.8)];
+    let change = as_experiment(run(sides)).comparison().unwrap().changes.remove(0);
+    let figures = [change.before_ms, change.after_ms, change.change_percent].map(rounded);
+    assert_eq!(figures, [Some(17.3), Some(18.68), Some(8.0)]);
+}
+
+#[test]
+fn a_large_estimate_is_never_unchanged() {
+    let rating = |percent, low, high| {
+        Rating::of(percent, Some(Interval { low, high, confidence: 0.95 }), 3.0)
+    };
+    assert_eq!(rating(-25.0, -38.0, -11.0), Rating::Improved);
+    assert_eq!(rating(-20.0, -38.0, 2.0), Rating::NotSlower);
+    assert_eq!(rating(-1.0, -4.0, 2.0), Rating::Unchanged);
+
+    let stored =
+        |time: f64| run(vec![passed("gl", [0.85, 0.9, 1.0, 1.1, 1.15].map(|it| vec![it * time]))]);
+    let change = RULES.compare(&[stored(1.0)], &stored(0.75)).changes.remove(0);
+    assert!(change.interval_percent.is_some_and(|it| it.high > -15.0 && it.high < 0.0));
+    assert_eq!((change.verdict, rounded(change.change_percent)), (Rating::NotSlower, Some(-25.0)));
 }

@@ -3,8 +3,12 @@
 use proofmark_results::*;
 
 pub fn repetition(frame_ms: Vec<f64>) -> Repetition {
-    let samples =
-        Samples { cpu_ms: frame_ms.clone(), gpu_ms: vec![None; frame_ms.len()], frame_ms };
+    let samples = Samples {
+        cpu_ms: frame_ms.clone(),
+        gpu_ms: vec![None; frame_ms.len()],
+        frame_ms,
+        ..Samples::default()
+    };
     Repetition { samples, ..Repetition::default() }
 }
 
@@ -21,4 +25,17 @@ pub fn passed(backend: &str, repetitions: impl IntoIterator<Item = Vec<f64>>) ->
 
 pub fn run(cases: Vec<Case>) -> Run {
     Run::new(Origin::default(), cases)
+}
+
+pub const RULES: Rules = Rules { threshold_percent: 3.0, edited: false, force: false };
+
+/// The run as an A/B run, whose cases come in twos.
+pub fn as_experiment(mut run: Run) -> Run {
+    run.origin.settings.experiment = Some(Experiment {
+        threshold_percent: 3.0,
+        budget_seconds: 1.0,
+        sides: Default::default(),
+        accepts_unverified: false,
+    });
+    run
 }

@@ -8,13 +8,18 @@ use std::time::{Duration, Instant};
 use proofmark_results::{Case, Samples, Store, Verdict, stats};
 
 use super::Variant;
+use crate::sensors::{self, Log, Span};
 use crate::trial::Bench;
 use crate::worker::{Examined, Launcher, Loaded, Mishap, Request};
 use crate::{Examination, Pace, RunError, artefacts, expect, fingerprint};
 
-/// Short enough that both sides meet the same moods of the machine.
-const BURST: Pace =
-    Pace { warm_up: Duration::from_millis(1), duration: Duration::from_millis(8), frames: 1 };
+/// Short, so that both sides see the same background load.
+const BURST: Pace = Pace {
+    warm_up: Duration::from_millis(1),
+    steady_within: None,
+    duration: Duration::from_millis(8),
+    frames: 1,
+};
 
 /// One side of one comparison.
 pub struct Lane<'a> {
@@ -29,6 +34,8 @@ pub struct Arena<'a> {
     pub launcher: &'a Launcher,
     pub store: &'a Store,
     pub validate: bool,
+    /// Whether a scene that the reference cannot run is timed all the same.
+    pub accepts_unverified: bool,
     /// How long a pair of workers draws one scene.
     pub turn: Duration,
 }
@@ -62,20 +69,44 @@ impl Arena<'_> {
         for (side, slot) in slots {
             players.push(self.load(&pair[side], slot, side).map_err(|mishap| (side, mishap))?);
         }
-        let start = Instant::now();
-        while players[0].burst_ms.is_empty() || start.elapsed() < self.turn {
-            fastrand::shuffle(&mut players);
-            for player in &mut players {
-                let burst = player.bench.worker.ask(&Request::Time(BURST));
-                let samples: Samples = burst.map_err(|mishap| (player.side, mishap))?;
-                player.burst_ms.extend(stats::mean(&samples.frame_ms));
-                player.samples.extend(samples);
+        // Sides on two GPUs each have sensors of their own.
+        let [a, b] = pair.each_ref().map(|lane| &lane.case.device);
+        let mut alternate = || self.alternate(pair, &mut players);
+        let ((drawn, log_b), log_a) = sensors::watch(a, || match a.is_same_hardware(b) {
+            true => (alternate(), None),
+            false => {
+                let (drawn, log) = sensors::watch(b, alternate);
+                (drawn, Some(log))
             }
-        }
+        });
+        drawn?;
         players.into_iter().try_for_each(|player| {
             let side = player.side;
-            self.judge(&mut pair[side], player).map_err(|mishap| (side, mishap))
+            let log = log_b.as_ref().filter(|_| side == 1).unwrap_or(&log_a);
+            self.judge(&mut pair[side], player, log).map_err(|mishap| (side, mishap))
         })
+    }
+
+    /// Waits until a GPU is steady under each side, and then has the sides take turns at bursts.
+    fn alternate(&self, pair: &[Lane; 2], players: &mut [Player]) -> Result<(), (usize, Mishap)> {
+        for player in players.iter_mut() {
+            let pace = Pace::frames(1).for_case(pair[player.side].case);
+            if pace.steady_within.is_some() {
+                let (samples, _) = player.bench.time(pace).map_err(|it| (player.side, it))?;
+                player.samples.warm_up = samples.warm_up;
+            }
+        }
+        let start = Instant::now();
+        while players[0].burst_ms.is_empty() || start.elapsed() < self.turn {
+            fastrand::shuffle(players);
+            for player in players.iter_mut() {
+                let (samples, span) = player.bench.time(BURST).map_err(|it| (player.side, it))?;
+                player.burst_ms.extend(stats::mean(&samples.frame_ms));
+                player.samples.extend(samples);
+                player.spans.push(span);
+            }
+        }
+        Ok(())
     }
 
     fn load<'a>(
@@ -93,22 +124,36 @@ impl Arena<'_> {
             )?),
         };
         let loaded = bench.load(&lane.case.workload, true)?;
-        Ok(Player { side, bench, loaded, samples: Samples::default(), burst_ms: Vec::new() })
+        Ok(Player {
+            side,
+            bench,
+            loaded,
+            samples: Samples::default(),
+            spans: Vec::new(),
+            burst_ms: Vec::new(),
+        })
     }
 
-    fn judge(&self, lane: &mut Lane, player: Player) -> Result<(), Mishap> {
-        let Player { bench, loaded, samples, burst_ms, .. } = player;
+    fn judge(&self, lane: &mut Lane, player: Player, log: &Log) -> Result<(), Mishap> {
+        let Player { bench, loaded, samples, spans, burst_ms, .. } = player;
+        let sensors = log.during(&samples.frame_ms, &spans);
         let (images, mut repetition) = bench.read(&loaded, samples)?;
         let hash = fingerprint::of_images(&images);
         let is_new = lane.judged.as_ref().is_none_or(|(judged, _)| *judged != hash);
-        let examined = is_new.then(|| bench.worker.ask::<Examined>(&Request::Judge)).transpose()?;
+        let examined = match is_new.then(|| bench.worker.ask::<Examined>(&Request::Judge)) {
+            Some(Err(limit @ Mishap::NoReference(_))) if self.accepts_unverified => {
+                lane.judged = Some((hash.clone(), limit.record(lane.case)?));
+                None
+            }
+            answer => answer.transpose()?,
+        };
         let messages = bench.unload()?;
         if let Some(examined) = examined {
             let verdict =
                 artefacts::attach(self.store, lane.case, Examination::from(examined), true)?;
             lane.judged = Some((hash, verdict));
         }
-        (repetition.cold, repetition.burst_ms) = (false, burst_ms);
+        (repetition.cold, repetition.burst_ms, repetition.sensors) = (false, burst_ms, sensors);
         lane.case.repetitions.push(repetition);
         lane.case.work = Some(loaded.work);
         let complaint = messages.first().map(|first| Examination::complaint(first));
@@ -127,5 +172,6 @@ struct Player<'a> {
     bench: &'a mut Bench,
     loaded: Loaded,
     samples: Samples,
+    spans: Vec<Span>,
     burst_ms: Vec<f64>,
 }

@@ -6,7 +6,9 @@ mod variant;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use proofmark_results::{Case, Experiment, MAX_REPETITIONS, Run, Settings, Side, Store, Verdict};
+use proofmark_results::{
+    Case, Experiment, MAX_REPETITIONS, Run, Settings, Side, Store, Verdict, Workload,
+};
 use proofmark_workloads::Catalog;
 
 use self::arena::{Arena, Lane};
@@ -26,6 +28,8 @@ const DEFAULT_SECONDS: f64 = 20.0;
 pub struct AbPlan {
     /// What both sides share.
     pub plan: Plan,
+    /// The selector of side B, if it draws another scene than the plan's.
+    pub against: Option<String>,
     /// Side A and side B.
     pub variants: [Variant; 2],
     /// The least change that counts, in percent.
@@ -35,36 +39,83 @@ pub struct AbPlan {
 }
 
 impl AbPlan {
+    /// What sides A and B draw. A sweep is paired in order with another, or with one scene.
+    fn workloads(&self, catalog: &Catalog) -> Result<Vec<[Workload; 2]>, RunError> {
+        let refuse = |reason: String| Err(RunError::Plan(reason));
+        let old = self.plan.workloads(catalog)?;
+        let new = match (&self.against, &self.plan.scenes[..]) {
+            (None, _) => old.clone(),
+            (Some(new), [_]) => {
+                Plan { scenes: vec![new.clone()], ..self.plan.clone() }.workloads(catalog)?
+            }
+            (Some(_), _) => {
+                return refuse(
+                    "--against needs one scene before it: `ab OLD --against NEW`".into(),
+                );
+            }
+        };
+        let count = old.len().max(new.len());
+        if [&old, &new].iter().any(|side| side.len() != 1 && side.len() != count) {
+            return refuse(format!(
+                "a sweep of {} scenes cannot be paired with one of {}",
+                old.len(),
+                new.len()
+            ));
+        }
+        let [a, b] = &self.variants;
+        Ok((0..count)
+            .map(|at| [a.vary(&old[at % old.len()]), b.vary(&new[at % new.len()])])
+            .collect())
+    }
+
+    /// Whoever names several scenes and no difference most likely meant to compare the scenes.
+    fn check_difference(&self, cases: &[Case]) -> Result<(), RunError> {
+        let ([a, b], (pairs, _)) = (&self.variants, cases.as_chunks());
+        let is_same = (&a.program, &a.environment) == (&b.program, &b.environment)
+            && pairs.iter().all(|[a, b]| (&a.workload, &a.backend) == (&b.workload, &b.backend));
+        match &self.plan.scenes[..] {
+            [old, new, ..] if is_same => {
+                let arguments = [old.clone(), "--against".into(), new.clone()];
+                Err(RunError::Plan(format!(
+                    "the sides do not differ, so each scene would be timed against itself; to time \
+                     one against another, use `{}`",
+                    origin::with_arguments("ab", &arguments)
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Finds both sides' devices, and lists their cases in twos.
     pub fn to_run(&self, catalog: &Catalog, launcher: &Launcher) -> Result<Run, RunError> {
         let (plan, [a, b]) = (&self.plan, &self.variants);
-        let workloads = plan.workloads(catalog)?;
+        let workloads = self.workloads(catalog)?;
         let seats = [a.seats(plan, launcher)?, b.seats(plan, launcher)?];
         let count = seats[0].len().max(seats[1].len());
         if seats.iter().any(|seats| seats.len() != 1 && seats.len() != count) {
             return Err(RunError::Plan("the sides have different numbers of devices".into()));
         }
         let mut cases = Vec::new();
-        for workload in &workloads {
+        for [old, new] in &workloads {
             for position in 0..count {
-                for (side, variant, seats) in [(Side::A, a, &seats[0]), (Side::B, b, &seats[1])] {
+                for (side, variant, workload, seats) in
+                    [(Side::A, a, old, &seats[0]), (Side::B, b, new, &seats[1])]
+                {
                     let program =
                         origin::program_of(variant.program.as_deref(), variant.shown_environment());
-                    let case = plan.case(
-                        &variant.vary(workload),
-                        &seats[position % seats.len()],
-                        &program,
-                    );
+                    let case = plan.case(workload, &seats[position % seats.len()], &program);
                     cases.push(Case { side: Some(side), ..case });
                 }
             }
         }
+        self.check_difference(&cases)?;
         let experiment = Experiment {
             threshold_percent: self.threshold_percent,
             budget_seconds: self
                 .budget_seconds
                 .unwrap_or(DEFAULT_SECONDS * (cases.len() / 2) as f64),
             sides: [a.describe(), b.describe()],
+            accepts_unverified: self.against.is_some(),
         };
         let settings = Settings { experiment: Some(experiment), ..plan.settings.clone() };
         Ok(Run::new(origin::here(plan.command.clone(), settings, Vec::new()), cases))
@@ -92,7 +143,8 @@ impl AbPlan {
             .collect();
         let (pairs, _) = lanes.as_chunks_mut::<2>();
         let turn = (budget / (PAIRS * pairs.len() as u32)).min(LONGEST_TURN);
-        let arena = Arena { launcher, store, validate: settings.validate, turn };
+        let (validate, accepts_unverified) = (settings.validate, self.against.is_some());
+        let arena = Arena { launcher, store, validate, accepts_unverified, turn };
         observer(Event::Planned(budget.as_millis() as usize));
 
         let start = Instant::now();

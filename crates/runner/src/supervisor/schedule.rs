@@ -150,7 +150,7 @@ impl Supervisor<'_> {
         }
         let seconds = |seconds| Duration::try_from_secs_f64(seconds).unwrap_or_default();
         let (warm_up, duration) = (seconds(timing.warm_up_seconds), seconds(timing.seconds));
-        let pace = Pace { warm_up, duration, frames: 1 };
+        let pace = Pace { warm_up, duration, ..Pace::frames(1) };
 
         let mut due = HashMap::<_, Vec<_>>::new();
         for (row, entries) in batch.iter_mut().enumerate() {
