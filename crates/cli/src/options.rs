@@ -79,7 +79,7 @@ pub struct Drawing {
     /// Any of wgpu-vulkan, wgpu-gl, gl, gles, vulkan and cpu, between commas
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     pub backend: Vec<BackendKind>,
-    /// Part of a device's name, the start of its UUID, or `all` [default: the first GPU]
+    /// Part of a device's name, the start of its UUID, or `all` [default: a discrete GPU, else any]
     #[arg(long)]
     pub device: Option<String>,
     /// Leave out software renderers

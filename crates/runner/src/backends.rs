@@ -12,6 +12,7 @@ use crate::window::present_from_memory;
 #[derive(Clone, Copy)]
 pub struct BackendKind {
     name: &'static str,
+    lists_discrete_first: bool,
     devices: fn() -> Result<Vec<DeviceInfo>, BackendError>,
     open: fn(&OpenOptions) -> Opened,
     open_on: fn(&OpenOptions, &Screen) -> Opened,
@@ -19,12 +20,14 @@ pub struct BackendKind {
 
 type Opened = Result<Box<dyn Backend>, BackendError>;
 
-/// A backend's name, its crate and, if that has several, its API.
+/// A backend's name, whether it lists discrete GPUs first, its crate and, if that has several, its
+/// API.
 #[cfg(any(feature = "gl", feature = "vulkan", feature = "wgpu"))]
 macro_rules! row {
-    ($name:literal, $backend:ident $(, $api:ident)?) => {
+    ($name:literal, $discrete_first:literal, $backend:ident $(, $api:ident)?) => {
         BackendKind {
             name: $name,
+            lists_discrete_first: $discrete_first,
             devices: || $backend::devices($($backend::Api::$api)?),
             open: |options| $backend::open($($backend::Api::$api,)? options),
             open_on: |options, screen| $backend::open_on($($backend::Api::$api,)? options, screen),
@@ -35,7 +38,8 @@ macro_rules! row {
 impl BackendKind {
     /// The reference's own image.
     pub const CPU: Self = Self {
-        name: "cpu",
+        name: proofmark_results::REFERENCE,
+        lists_discrete_first: false,
         devices: proofmark_raster::devices,
         open: proofmark_raster::open,
         open_on: |options, screen| present_from_memory(proofmark_raster::open(options)?, screen),
@@ -44,25 +48,30 @@ impl BackendKind {
     /// Every backend, in the order of reports.
     pub const ALL: &[Self] = &[
         #[cfg(feature = "wgpu")]
-        row!("wgpu-vulkan", proofmark_backend_wgpu, Vulkan),
+        row!("wgpu-vulkan", true, proofmark_backend_wgpu, Vulkan),
         #[cfg(feature = "wgpu")]
-        row!("wgpu-gl", proofmark_backend_wgpu, Gl),
+        row!("wgpu-gl", false, proofmark_backend_wgpu, Gl),
         #[cfg(all(feature = "wgpu", windows))]
-        row!("wgpu-dx12", proofmark_backend_wgpu, Dx12),
+        row!("wgpu-dx12", true, proofmark_backend_wgpu, Dx12),
         #[cfg(all(feature = "wgpu", target_os = "macos"))]
-        row!("wgpu-metal", proofmark_backend_wgpu, Metal),
+        row!("wgpu-metal", true, proofmark_backend_wgpu, Metal),
         #[cfg(feature = "gl")]
-        row!("gl", proofmark_backend_gl, Gl),
+        row!("gl", false, proofmark_backend_gl, Gl),
         #[cfg(feature = "gl")]
-        row!("gles", proofmark_backend_gl, Gles),
+        row!("gles", false, proofmark_backend_gl, Gles),
         #[cfg(feature = "vulkan")]
-        row!("vulkan", proofmark_backend_vulkan),
+        row!("vulkan", true, proofmark_backend_vulkan),
         Self::CPU,
     ];
 
     /// The name that users type.
     pub fn name(self) -> &'static str {
         self.name
+    }
+
+    /// Whether its API tells discrete GPUs from integrated ones, and so lists them first.
+    pub(crate) fn lists_discrete_first(self) -> bool {
+        self.lists_discrete_first
     }
 
     /// Its devices; never empty. This loads its drivers into the calling process.

@@ -53,7 +53,8 @@ pub fn discover(
 /// Which devices to use.
 #[derive(Clone, Debug, Default)]
 pub struct DeviceChoice {
-    /// `all`, the start of a UUID, or part of a name. Without it, hardware is preferred.
+    /// `all`, the start of a UUID, or part of a name. Without it, a discrete GPU is preferred,
+    /// then any GPU.
     pub selector: Option<String>,
     /// Whether software renderers are left out.
     pub require_hardware: bool,
@@ -76,12 +77,51 @@ fn is_selected(selector: &str, device: &Device) -> bool {
     by_uuid && digits.len() >= SHORTEST_UUID || device.name.to_lowercase().contains(&selector)
 }
 
+/// Whether both are one GPU or one software renderer. Direct3D 12 and Metal give no UUID.
+fn is_same(a: &Device, b: &Device) -> bool {
+    if a.software || b.software {
+        a.uuid.is_some() && a.uuid == b.uuid
+    } else {
+        a.is_same_hardware(b)
+    }
+}
+
+impl Discovery {
+    fn gpus(&self) -> impl Iterator<Item = &Device> {
+        self.devices.iter().flatten().filter(|device| !device.software)
+    }
+}
+
+/// The GPUs in order of preference, from the first of `found` whose API knows which are discrete.
+fn preference(found: &[Discovery]) -> Vec<Device> {
+    let knows = |it: &&Discovery| it.backend.lists_discrete_first() && it.gpus().next().is_some();
+    found.iter().find(knows).into_iter().flat_map(Discovery::gpus).cloned().collect()
+}
+
 impl DeviceChoice {
-    /// The devices to run on, and the backends that are left with none. `named` says whether the
-    /// user named the backends; only then does `cpu` stay when the choice excludes its device.
-    pub(crate) fn choose(
+    /// The devices to run `backends` on, and the backends that are left with none. `named` says
+    /// whether the user named them; only then does `cpu` stay when the choice excludes its device.
+    pub(crate) fn find(
+        &self,
+        launcher: &Launcher,
+        backends: &[BackendKind],
+        validate: bool,
+        named: bool,
+    ) -> Result<(Vec<Seat>, Vec<MissingBackend>), RunError> {
+        let found = discover(launcher, backends, validate)?;
+        let mut preferred = preference(&found);
+        // OpenGL cannot tell which GPU is discrete, so an API that can is asked.
+        if preferred.is_empty() && found.iter().any(|it| it.gpus().count() > 1) {
+            let others = BackendKind::ALL.iter().copied().filter(|it| it.lists_discrete_first());
+            preferred = preference(&discover(launcher, &others.collect::<Vec<_>>(), false)?);
+        }
+        Ok(self.choose(&found, &preferred, named))
+    }
+
+    fn choose(
         &self,
         found: &[Discovery],
+        preferred: &[Device],
         named: bool,
     ) -> (Vec<Seat>, Vec<MissingBackend>) {
         let all = self.selector.as_deref() == Some("all");
@@ -90,11 +130,18 @@ impl DeviceChoice {
             !(self.require_hardware && device.software)
                 && selector.is_none_or(|selector| is_selected(selector, device))
         };
-        // Each backend takes the device that the first takes, though its API may name it otherwise.
+        // Each backend takes the one best device, though its API may name it otherwise.
         let every_device = found.iter().flat_map(|found| found.devices.iter().flatten());
-        let anchor = every_device.filter(|device| wanted(device)).min_by_key(|d| d.software);
-        let is_anchor = |device: &Device| {
-            device.uuid.is_some() && anchor.is_some_and(|anchor| anchor.uuid == device.uuid)
+        let rank = |device: &Device| preferred.iter().take_while(|it| !is_same(it, device)).count();
+        let anchor =
+            every_device.filter(|device| wanted(device)).min_by_key(|d| (d.software, rank(d)));
+        let is_anchor = |device: &Device| anchor.is_some_and(|anchor| is_same(anchor, device));
+        // Names can differ between APIs, so a GPU counts as another only if one API lists both.
+        let is_another_gpu = |device: &Device| {
+            let lists_both = |it: &Discovery| {
+                it.gpus().any(is_anchor) && it.gpus().any(|gpu| is_same(gpu, device))
+            };
+            !is_anchor(device) && found.iter().any(lists_both)
         };
 
         let (mut seats, mut missing) = (Vec::new(), Vec::new());
@@ -117,8 +164,17 @@ impl DeviceChoice {
             let mut chosen: Vec<&Device> =
                 devices.iter().filter(|d| exempt || wanted(d) || is_anchor(d)).collect();
             if !all {
-                chosen.sort_by_key(|device| (device.software, !wanted(device), !is_anchor(device)));
+                chosen.sort_by_key(|device| (device.software, !is_anchor(device), !wanted(device)));
                 chosen.truncate(1);
+                if let Some((other, anchor)) =
+                    chosen.first().zip(anchor).filter(|it| is_another_gpu(it.0))
+                {
+                    miss(format!(
+                        "it offers {}, and not {}; choose with --device",
+                        other.name, anchor.name
+                    ));
+                    continue;
+                }
             }
             if chosen.is_empty() {
                 let names: Vec<&str> = devices.iter().map(|device| &*device.name).collect();
@@ -145,25 +201,65 @@ impl DeviceChoice {
 mod tests {
     use super::*;
 
-    /// Two GPUs that Vulkan and GL name differently and list in opposite orders, and software.
-    fn chosen(selector: Option<&str>, require_hardware: bool) -> Vec<String> {
-        let backend = |name: &str, devices: &[(&str, &str)]| Discovery {
+    /// Each device is a name and two digits of its UUID, if it has one.
+    fn backend(name: &str, devices: &[(&str, &str)]) -> Discovery {
+        Discovery {
             backend: name.parse().unwrap(),
             broken: false,
             devices: Ok(Vec::from_iter(devices.iter().map(|&(name, uuid)| Device {
                 name: name.into(),
                 uuid: (!uuid.is_empty()).then(|| uuid.repeat(16)),
-                software: uuid.is_empty(),
+                software: ["llvmpipe", "reference"].contains(&name),
                 ..Device::default()
             }))),
-        };
+        }
+    }
+
+    fn names(seats: Vec<Seat>) -> Vec<String> {
+        seats.into_iter().map(|seat| seat.device.name).collect()
+    }
+
+    /// Two GPUs that Vulkan and GL name differently and list in opposite orders, and software.
+    fn chosen(selector: Option<&str>, require_hardware: bool) -> Vec<String> {
         let found = [
             backend("vulkan", &[("llvmpipe", ""), ("RADV NAVI", "aa"), ("GeForce", "bb")]),
             backend("gl", &[("GeForce/PCIe", "bb"), ("Radeon", "aa"), ("llvmpipe", "")]),
             backend("cpu", &[("reference", "")]),
         ];
         let choice = DeviceChoice { selector: selector.map(String::from), require_hardware };
-        choice.choose(&found, false).0.into_iter().map(|seat| seat.device.name).collect()
+        names(choice.choose(&found, &preference(&found), false).0)
+    }
+
+    const INTEGRATED: &str = "Intel(R) UHD Graphics 630";
+    const DISCRETE: &str = "NVIDIA GeForce RTX 2060";
+
+    #[test]
+    fn a_laptop_s_discrete_gpu_is_chosen_on_every_api_with_or_without_uuids() {
+        let on_gl =
+            ["Mesa Intel(R) UHD Graphics 630 (CFL GT2)", "NVIDIA GeForce RTX 2060/PCIe/SSE2"];
+        let found = [
+            backend("gl", &[(on_gl[0], ""), (on_gl[1], "")]),
+            backend("vulkan", &[(DISCRETE, "bb"), (INTEGRATED, "aa")]),
+            // As Direct3D 12 and Metal describe them.
+            backend("wgpu-vulkan", &[(DISCRETE, ""), (INTEGRATED, "")]),
+        ];
+        let chosen = |selector: Option<&str>, found_here: &[Discovery]| {
+            let choice =
+                DeviceChoice { selector: selector.map(String::from), require_hardware: false };
+            names(choice.choose(found_here, &preference(&found), false).0)
+        };
+        assert_eq!(chosen(None, &found), [on_gl[1], DISCRETE, DISCRETE]);
+        assert_eq!(chosen(None, &found[..1]), [on_gl[1]]);
+        assert_eq!(chosen(Some("aaaaaa"), &found), [on_gl[0], INTEGRATED, INTEGRATED]);
+    }
+
+    #[test]
+    fn a_backend_is_left_out_rather_than_run_on_the_other_gpu() {
+        let vulkan = backend("vulkan", &[(DISCRETE, "bb"), (INTEGRATED, "aa")]);
+        let found = [vulkan, backend("gl", &[(INTEGRATED, "")]), backend("gles", &[("ANGLE", "")])];
+        let (seats, missing) = DeviceChoice::default().choose(&found, &preference(&found), false);
+        assert_eq!(names(seats), [DISCRETE, "ANGLE"]);
+        assert!(missing[0].backend == "gl" && missing[0].reason.contains("--device"));
     }
 
     #[test]

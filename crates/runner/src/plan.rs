@@ -6,7 +6,7 @@ use proofmark_results::{Case, MissingBackend, Run, Settings, Workload};
 use proofmark_workloads::Catalog;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::devices::{Seat, discover};
+use crate::devices::Seat;
 use crate::worker::Launcher;
 use crate::{BackendKind, DeviceChoice, Expectations, RunError, origin};
 
@@ -107,8 +107,8 @@ impl Plan {
         &self,
         launcher: &Launcher,
     ) -> Result<(Vec<Seat>, Vec<MissingBackend>), RunError> {
-        let found = discover(launcher, &self.candidates(), self.settings.validate)?;
-        let (seats, missing) = self.devices.choose(&found, !self.backends.is_empty());
+        let (validate, named) = (self.settings.validate, !self.backends.is_empty());
+        let (seats, missing) = self.devices.find(launcher, &self.candidates(), validate, named)?;
         match missing.first() {
             Some(MissingBackend { backend, reason })
                 if !self.backends.is_empty() || seats.is_empty() =>
