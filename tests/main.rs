@@ -16,6 +16,7 @@ mod no_reference;
 mod own_files;
 mod page;
 mod ranking;
+mod recipes;
 mod running;
 mod selftest;
 mod text;
