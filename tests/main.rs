@@ -16,8 +16,11 @@ mod naga;
 mod no_reference;
 mod own_files;
 mod page;
+mod ranking;
+mod recipes;
 mod running;
 mod selftest;
 mod text;
+mod unchecked;
 #[cfg(feature = "window")]
 mod window;
