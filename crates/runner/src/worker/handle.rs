@@ -216,7 +216,7 @@ impl Worker {
                 ("opening the device", Duration::ZERO)
             }
             Request::Load { .. } => ("loading the scene and drawing it once", Duration::ZERO),
-            Request::Time(pace) => ("drawing frames", pace.warm_up + pace.duration),
+            Request::Time(pace) => ("drawing frames", pace.longest()),
             Request::Read => ("reading the image", Duration::ZERO),
             Request::DrawFaulty { .. } => ("drawing a scene with a planted fault", Duration::ZERO),
             Request::DrawRepaired { .. } => {
