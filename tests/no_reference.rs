@@ -66,13 +66,13 @@ fn every_command_names_the_reference() {
         format!("check long.wgsl {TINY} --backend cpu"),
         format!("selftest long.wgsl {TINY} --backend gl"),
         format!("ab long.wgsl {TINY} --backend gl"),
+        format!("render long.wgsl {TINY} -o long.png"),
+        format!("render atomic.wgsl {TINY} -o atomic.png"),
         "judge long.wgsl plain.png".into(),
         "judge atomic.wgsl plain.png".into(),
     ] {
         scratch.run(&command).exits(3).says("the reference cannot run");
     }
-    let ran = scratch.run(&format!("render long.wgsl {TINY} -o long.png"));
-    assert_ne!(ran.says("inconclusive: not checked").code, Some(0));
 }
 
 #[test]
