@@ -15,6 +15,8 @@ use crate::platform::{NAME, unavailable};
 const DEVICE_UUID: u32 = 0x9597;
 const SOFTWARE_RENDERERS: [&str; 4] = ["llvmpipe", "softpipe", "SwiftShader", "Software"];
 
+type ClipControl = unsafe extern "system" fn(u32, u32);
+
 /// A context on one device.
 pub struct Context {
     pub(crate) gl: glow::Context,
@@ -107,9 +109,26 @@ impl Context {
             Self { gl, api, info, has_four_samples: false, messages: None, native }
         };
         context.info.uuid = context.query_uuid();
+        context.info.precision.depth_from_zero = context.clip_control().is_some();
         context.query_samples()?;
         context.check("describing the device")?;
         Ok(context)
+    }
+
+    fn clip_control(&self) -> Option<ClipControl> {
+        let (extension, function) = match self.api {
+            Api::Gl => ("GL_ARB_clip_control", "glClipControl"),
+            Api::Gles => ("GL_EXT_clip_control", "glClipControlEXT"),
+        };
+        // SAFETY: the function is kept only with its extension, which gives it this type.
+        unsafe { transmute::<*const c_void, Option<ClipControl>>(self.address(function)) }
+            .filter(|_| self.offers(extension))
+    }
+
+    /// Puts the top row first and depth in 0..1, if the context, which is current, can.
+    pub(crate) fn set_clip_control(&self) -> bool {
+        // SAFETY: the context is current, and both arguments are the extension's own.
+        self.clip_control().map(|set| unsafe { set(glow::UPPER_LEFT, glow::ZERO_TO_ONE) }).is_some()
     }
 
     fn query_uuid(&self) -> Option<String> {

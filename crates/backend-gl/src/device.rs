@@ -1,11 +1,8 @@
 //! The backend: a context, and the choice among the ways to draw that its version leaves.
 
-use std::ffi::c_void;
-
 use proofmark_scene::*;
 use proofmark_shader::{GlslOptions, Language};
 
-use crate::Api;
 use crate::context::Context;
 use crate::frame::Loaded;
 
@@ -22,15 +19,13 @@ pub struct Features {
 
 pub struct Device {
     context: Context,
-    /// The context's own, but for what clip control changes.
-    info: DeviceInfo,
     features: Features,
 }
 
 impl Device {
     /// `context` is current.
     pub fn new(context: Context) -> Result<Self, BackendError> {
-        let remap_clip_space = !set_clip_control(&context);
+        let remap_clip_space = !context.set_clip_control();
         let features = Features {
             dialect: GlslOptions { remap_clip_space, ..context.dialect() },
             base_instance: context.has_base_instance(),
@@ -39,31 +34,13 @@ impl Device {
             invalidate: context.is_at_least((4, 3), (3, 0)),
         };
         context.check("opening the device")?;
-        let mut info = context.info().clone();
-        info.precision.depth_from_zero = !remap_clip_space;
-        Ok(Self { context, info, features })
-    }
-}
-
-/// Puts the top row first and depth in 0..1, if the context, which is current, can.
-fn set_clip_control(context: &Context) -> bool {
-    let (extension, function) = match context.api {
-        Api::Gl => ("GL_ARB_clip_control", "glClipControl"),
-        Api::Gles => ("GL_EXT_clip_control", "glClipControlEXT"),
-    };
-    type ClipControl = Option<unsafe extern "system" fn(u32, u32)>;
-    // SAFETY: the function is called only with its extension, which gives it this type.
-    unsafe {
-        std::mem::transmute::<*const c_void, ClipControl>(context.address(function))
-            .filter(|_| context.offers(extension))
-            .map(|set| set(glow::UPPER_LEFT, glow::ZERO_TO_ONE))
-            .is_some()
+        Ok(Self { context, features })
     }
 }
 
 impl Backend for Device {
     fn device(&self) -> &DeviceInfo {
-        &self.info
+        self.context.info()
     }
 
     fn language(&self) -> Language {

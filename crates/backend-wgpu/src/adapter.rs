@@ -23,11 +23,19 @@ pub struct Adapter {
 
 pub fn devices(api: Api) -> Result<Vec<DeviceInfo>, BackendError> {
     let adapters = match api {
-        Api::Gl => return Context::devices(Gl),
+        Api::Gl => {
+            return Ok(Context::devices(Gl)?.into_iter().map(without_clip_control).collect());
+        }
         Api::Vulkan => vulkan_adapters(&instance(Backends::VULKAN, false))?,
         Api::Dx12 | Api::Metal => system_adapters(api, false)?.1,
     };
     Ok(adapters.into_iter().map(|(_, info)| info).collect())
+}
+
+/// wgpu does not use OpenGL's clip control, whatever the device offers.
+fn without_clip_control(mut info: DeviceInfo) -> DeviceInfo {
+    info.precision.depth_from_zero = false;
+    info
 }
 
 type Described = (wgpu::Adapter, DeviceInfo);
@@ -161,7 +169,7 @@ impl Adapter {
         })?;
         // SAFETY: an external adapter needs no hal instance.
         let raw = unsafe { instance.create_adapter_from_hal::<Gles>(exposed) };
-        let info = context.info().clone();
+        let info = without_clip_control(context.info().clone());
         Ok(Self { info, messenger: None, surface: None, raw, instance, context: Some(context) })
     }
 

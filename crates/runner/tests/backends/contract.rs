@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use proofmark_scene::*;
+use proofmark_shader::Language;
 
 use crate::harness::*;
 
@@ -100,7 +101,14 @@ fn devices_are_listed_as_they_open_and_alike_through_wgpu() {
     on_each(|name, backend| {
         let (listed, device) = (devices(name).unwrap(), backend.device());
         assert_eq!(device, &listed[0]);
-        assert!(devices(name.trim_start_matches("wgpu-")).unwrap().contains(device));
+        let mut raw = devices(name.trim_start_matches("wgpu-")).unwrap();
+        if name == "wgpu-gl" {
+            raw.iter_mut().for_each(|device| device.precision.depth_from_zero = false);
+        }
+        assert!(raw.contains(device));
+        if let Language::Glsl(dialect) = backend.language() {
+            assert_eq!(device.precision.depth_from_zero, !dialect.remap_clip_space);
+        }
         assert!(device.precision.subpixel_bits >= Some(4), "{device:?}");
         let software =
             ["llvmpipe", "softpipe", "SwiftShader"].iter().any(|n| device.name.contains(n));
