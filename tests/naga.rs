@@ -94,6 +94,29 @@ fn unsigned_functions_keep_their_meaning_in_glsl() {
 }
 
 #[test]
+fn gles_keeps_32_bits_after_a_function_of_low_precision() {
+    for (expression, expected) in [
+        ("countOneBits(zero + 0xff) * 100003", 800_024),
+        ("countLeadingZeros(zero + 0xff) << 20", 24 << 20),
+        ("countTrailingZeros(vec2(zero)).y << 20", 32 << 20),
+        ("u32(firstLeadingBit(izero + 0xff) * 100003)", 700_021),
+        ("firstLeadingBit(zero) ^ (firstTrailingBit(vec2(zero, 16)).x >> 4)", 0xf000_0000),
+        ("u32(unpack4x8unorm(zero + 0x3700).y * 255100 + 0.25)", 55_021),
+        (
+            "u32(dot(unpack4x8snorm(zero + 0x80fd0000), vec4f(0, 0, -1270000, -70000)) + 0.5)",
+            100_000,
+        ),
+        ("u32(unpack2x16float(zero + 0x3400).x * 1000006)", 250_001),
+        ("u32(quantizeToF16(fzero + 0.25) * 1000006)", 250_001),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("s.wgsl", shader("", &format!("let r = {expression};")));
+        scratch.run("render s.wgsl --size 8x4 --backend gles -o s.png").exits(0);
+        assert_eq!(drawn(&scratch), expected, "{expression}");
+    }
+}
+
+#[test]
 fn old_glsl_counts_zeros_and_unpacks_exactly() {
     let scratch = Scratch::new();
     let body = "let n = countLeadingZeros(vec3(0x0fffffff, 0, -5) + izero);

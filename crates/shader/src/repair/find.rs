@@ -121,11 +121,24 @@ impl Finder<'_> {
             (Expression::Math { fun, .. }, Language::Glsl(dialect)) => match fun {
                 Fun::Abs if kind(id) == Some(Kind::Uint) => Construct::UnsignedAbs,
                 Fun::Pack4xU8 | Fun::Pack4xU8Clamp => Construct::PackBytes,
+                Fun::CountLeadingZeros if !dialect.has_bit_functions() => Construct::LeadingZeros,
+                Fun::CountOneBits
+                | Fun::CountLeadingZeros
+                | Fun::CountTrailingZeros
+                | Fun::FirstLeadingBit
+                | Fun::FirstTrailingBit
+                | Fun::QuantizeToF16
+                | Fun::Unpack2x16float
+                | Fun::Unpack4x8snorm
+                | Fun::Unpack4x8unorm
+                    if dialect.es =>
+                {
+                    Construct::LowPrecision
+                }
                 Fun::Unpack4x8snorm if !dialect.has_bit_functions() => Construct::UnpackSigned,
                 Fun::Unpack2x16snorm if !dialect.es && dialect.version < 420 => {
                     Construct::UnpackSigned
                 }
-                Fun::CountLeadingZeros if !dialect.has_bit_functions() => Construct::LeadingZeros,
                 _ => return None,
             },
             _ => return None,

@@ -41,6 +41,8 @@ pub enum Construct {
     UnsignedAbs,
     /// `countLeadingZeros`, in a GLSL that has no functions of bits.
     LeadingZeros,
+    /// A function whose result is `lowp` or `mediump` in GLSL ES.
+    LowPrecision,
 }
 
 impl fmt::Display for Construct {
@@ -57,6 +59,7 @@ impl fmt::Display for Construct {
             Self::UnpackSigned => "lets an `unpack` function give less than -1",
             Self::UnsignedAbs => "takes `abs` of a `u32` as if it were signed",
             Self::LeadingZeros => "computes `countLeadingZeros` with an inexact logarithm",
+            Self::LowPrecision => "computes on with the low precision of a function of GLSL ES",
         })
     }
 }

@@ -1,6 +1,9 @@
 //! What takes the place of each operation that naga's writers get wrong.
 
-use naga::{BinaryOperator as Op, Expression, Literal, MathFunction as Fun, Scalar, ScalarKind};
+use naga::{
+    BinaryOperator as Op, Expression, Literal, MathFunction as Fun, Scalar, ScalarKind, TypeInner,
+    VectorSize,
+};
 
 use super::Construct;
 use super::ir::{self, Id};
@@ -59,11 +62,21 @@ impl Rewriter<'_> {
             (Construct::UnsignedAbs, &mut Expression::Math { arg, .. }) => {
                 return self.with(Op::InclusiveOr, arg, Literal::U32(0), old);
             }
-            // A named value is written once, as a variable, and needs no brackets where it is used.
-            (Construct::PackBytes, _) => {
-                let packed = self.add(copy);
-                self.new.named_expressions.insert(packed, "packed".into());
-                return packed;
+            // A variable needs no brackets where it is used.
+            (Construct::PackBytes, _) => return self.in_variable(copy),
+            (Construct::LowPrecision, &mut Expression::Math { fun, arg, .. }) => {
+                if matches!(fun, Fun::Unpack4x8snorm | Fun::Unpack4x8unorm) {
+                    return self.unpack_bytes(arg, fun == Fun::Unpack4x8snorm, old);
+                }
+                // An operation is as precise as its most precise operand, and variables are `highp`.
+                let result = self.in_variable(copy);
+                if is_signed || !matches!(fun, Fun::FirstLeadingBit | Fun::FirstTrailingBit) {
+                    return result;
+                }
+                // The -1 for no bit was made unsigned while it was still short.
+                let condition = self.with(Op::Equal, arg, Literal::U32(0), old);
+                let accept = self.constant(Literal::U32(u32::MAX), old);
+                copy = Expression::Select { condition, accept, reject: result };
             }
             (Construct::UnpackSigned, _) => {
                 let unpacked = self.add(copy);
@@ -75,6 +88,28 @@ impl Rewriter<'_> {
             _ => {}
         }
         self.add(copy)
+    }
+
+    /// Adds `expression` with a name, for which naga's GLSL declares a variable.
+    fn in_variable(&mut self, expression: Expression) -> Id {
+        let id = self.add(expression);
+        self.new.named_expressions.insert(id, "result".into());
+        id
+    }
+
+    /// `unpack4x8snorm` or `unpack4x8unorm` of `word`, by shifts.
+    fn unpack_bytes(&mut self, word: Id, is_signed: bool, like: Id) -> Id {
+        let (target, steps) = if is_signed { (Scalar::I32, 127.0) } else { (Scalar::U32, 255.0) };
+        let value = self.add(Expression::As { expr: word, target });
+        let words = self.add(Expression::Splat { size: VectorSize::Quad, value });
+        let components = [24, 16, 8, 0].map(|it| self.add(Expression::Literal(Literal::U32(it))));
+        let ty = self.add_type(TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::U32 });
+        let counts = self.add(Expression::Compose { ty, components: components.into() });
+        let raised = self.binary(Op::ShiftLeft, words, counts);
+        let bytes = self.with(Op::ShiftRight, raised, Literal::U32(24), like);
+        let floats = self.add(Expression::As { expr: bytes, target: Scalar::F32 });
+        let scaled = self.with(Op::Divide, floats, Literal::F32(steps), like);
+        self.math(Fun::Max, scaled, &[Literal::F32(-1.0)], like)
     }
 
     /// naga takes a logarithm, which rounding spoils near a power of two. So the highest bit is

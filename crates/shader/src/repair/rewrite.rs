@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashMap};
 use naga::proc::TypeResolution;
 use naga::valid::FunctionInfo;
 use naga::{
-    Block, Expression, Function, LocalVariable, Module, Range, Span, Statement, SwitchCase, Type,
-    TypeInner, UniqueArena,
+    Block, Expression, Function, Handle, LocalVariable, Module, Range, Span, Statement, SwitchCase,
+    Type, TypeInner, UniqueArena,
 };
 
 use super::Construct;
@@ -93,6 +93,10 @@ impl<'a> Rewriter<'a> {
             self.block.push(Statement::Emit(Range::new_from_bounds(id, id)), self.span);
         }
         id
+    }
+
+    pub fn add_type(&mut self, inner: TypeInner) -> Handle<Type> {
+        self.types.insert(Type { name: None, inner }, self.span)
     }
 
     fn with_copied_operands(&mut self, id: Id) -> Expression {
@@ -193,9 +197,7 @@ impl<'a> Rewriter<'a> {
         let ty = match &self.info[id].ty {
             _ if self.ty(id).pointer_space().is_some() => return None,
             TypeResolution::Handle(ty) => *ty,
-            TypeResolution::Value(inner) => {
-                self.types.insert(Type { name: None, inner: inner.clone() }, span)
-            }
+            TypeResolution::Value(inner) => self.add_type(inner.clone()),
         };
         let local = LocalVariable { name: Some("carried".into()), ty, init: None };
         let local = self.new.local_variables.append(local, span);
