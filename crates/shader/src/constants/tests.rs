@@ -114,7 +114,7 @@ fn a_mistake_is_not_computed_away() {
         mix(1,2,vec2(0.5)) extractBits(1,30,3) sin<f32>(1) dot(1,2) extractBits(1) reverseBits(0xffffffff)";
     for mistake in mistakes.split_whitespace() {
         let error =
-            shader(&format!("const x = {mistake};"), "_ = x; return p;").err().expect(mistake);
+            shader(&format!("const x = {mistake};"), "_ = x; return p;").expect_err(mistake);
         assert!(matches!(error, ShaderError::Invalid(_)), "{mistake}: {error}");
     }
     // naga stops at the first line, which is valid.
