@@ -1,22 +1,32 @@
-//! Judges images against the envelope, and explains what is wrong with those that fail.
+//! Judges images against the reference, and explains those that do not pass.
 //!
-//! A pixel passes if it lies in one of its boxes, and an image passes if every pixel does. There is
-//! no threshold and no budget of bad pixels. Everything else here, from the likely cause to the
-//! bias, informs and never decides.
+//! A pixel is *wrong* if it lies outside its envelope. It is *confirmed* if it equals the nominal
+//! colour, lies in a tight box, or is near the nominal colour. Otherwise it is *unchecked*. One wrong
+//! pixel fails an image. To pass, all but a few scattered pixels must be confirmed.
+//!
+//! `classify` sorts single pixels, `regions` looks at them together, and `judge` concludes. The rest,
+//! from the likely cause to the bias, informs and never decides.
 
 mod bias;
+mod calibrate;
 mod cause;
+mod classify;
 mod diagnose;
+mod evidence;
+mod explain;
 mod faults;
 mod findings;
 mod flip;
 mod judge;
-mod tightness;
+mod queue;
+mod regions;
+mod sample;
+mod subject;
 
 pub use cause::Cause;
+pub use classify::{Effort, MAX_UNCHECKED_SHARE, NEAR_LEVELS, TIGHT_LEVELS};
 pub use faults::{Detection, Dose, Fault, Trials};
-pub use findings::{Bias, FailedObject, Failure, Findings, ImpreciseLine, WorstPixel};
+pub use findings::{Bias, FailedObject, Failure, Findings, Gap, Source, WorstPixel};
 pub use flip::Flip;
 pub use judge::{Judge, Judgement, Outcome};
 pub use proofmark_raster::ReferenceError;
-pub use tightness::{MIN_TIGHT_SHARE, TIGHT_LEVELS};

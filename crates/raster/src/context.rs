@@ -23,6 +23,8 @@ pub struct Context<'a> {
     /// On each axis, the least and the greatest of those.
     pub sample_extent: [[i32; 2]; 2],
     pub programs: &'a [Linked],
+    /// Vertices are snapped to multiples of this many subpixels, a power of two.
+    pub snap: i32,
     pub instruction_set: InstructionSet,
     /// The targets of the passes before this one: one list if they are known, or else a list of
     /// their least and one of their greatest colours.

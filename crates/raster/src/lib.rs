@@ -1,7 +1,7 @@
 //! Proofmark's CPU reference. It executes a scene's own WGSL, and yields two things:
 //!
 //! - the *nominal image*, one correct rendering, which is also the backend `cpu`;
-//! - the [`Envelope`]: for each pixel, the boxes of RGBA that a correct driver may produce under a
+//! - the [`Envelope`]: for any pixel, the boxes of RGBA that a correct driver may produce under a
 //!   [`Precision`].
 //!
 //! Both come from the same flat program (`program`) and the same triangles (`geometry`). `nominal`
@@ -13,6 +13,7 @@
 
 mod backend;
 mod blend;
+mod choices;
 mod context;
 mod envelope;
 mod geometry;
@@ -20,10 +21,14 @@ mod native;
 mod nominal;
 mod program;
 mod reference;
+mod survey;
 mod texture;
 
 pub use backend::{devices, open};
+pub use choices::{Choices, Footprint};
 pub use envelope::precision::Precision;
-pub use envelope::{Allowed, ColorBox, Envelope, Origin, Region, Strip};
+pub use envelope::{Allowed, Blame, Bounder, ColorBox, Envelope, Explore, Outcome, Reason};
+pub use program::Construct;
 pub use proofmark_simd::InstructionSet;
 pub use reference::{Reference, ReferenceError};
+pub use survey::Survey;

@@ -19,7 +19,7 @@ pub struct Examination {
     pub actual: Image,
     /// What the reference draws there.
     pub reference: Arc<Image>,
-    /// The failed pixels, if there are any.
+    /// The wrong and the unchecked pixels, if there are any.
     pub mask: Option<Image>,
 }
 
@@ -58,7 +58,7 @@ impl Examination {
         let pixels = Pixels {
             pass,
             failed_pixels: findings.failed_pixels,
-            unchecked_share: None,
+            unchecked_share: Some(findings.unchecked_share),
             tight_share: findings.tight_share,
             median_box_levels: findings.median_box_levels,
             findings: serde_json::to_value(&findings).expect("findings are plain data"),

@@ -6,7 +6,7 @@ use std::f32::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI, SQRT_2
 use crate::*;
 
 /// Stands for the logarithm of 0: finite, and so low that any power made from it is 0.
-const LOG2_OF_ZERO: f32 = -1e20;
+pub const LOG2_OF_ZERO: f32 = -1e20;
 /// Adding 1.5 * 2^23 leaves a small float's nearest integer in the low bits.
 const ROUNDER: f32 = 12_582_912.0;
 

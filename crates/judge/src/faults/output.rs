@@ -3,6 +3,7 @@
 use proofmark_scene::Image;
 
 use super::{Dose, Fault};
+use crate::classify::contrast;
 
 pub const FAULTS: &[Fault] = &[
     Fault::in_output("flipped-image", "The image is upside down", |image, _| upside_down(image)),
@@ -23,11 +24,6 @@ pub const FAULTS: &[Fault] = &[
 
 pub fn upside_down(image: &Image) -> Image {
     Image::from_fn(image.size, |x, y| image.at(x, image.size.height - 1 - y))
-}
-
-/// The largest difference in any channel.
-pub fn contrast(a: [u8; 4], b: [u8; 4]) -> u8 {
-    (0..4).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max)
 }
 
 /// A pixel that differs from the first, which is usually background.

@@ -3,6 +3,7 @@
 use proofmark_scene::*;
 
 use super::{Action, Dose, Fault};
+use crate::classify::contrast;
 use crate::{Judge, ReferenceError};
 
 /// What came of planting a fault at its standard strength.
@@ -111,7 +112,7 @@ fn missed(healthy: &[Image], spoiled: &[Image]) -> Detection {
     let (mut changed_pixels, mut largest_difference) = (0, 0);
     for (&a, &b) in pairs.filter(|(a, b)| a != b) {
         changed_pixels += 1;
-        largest_difference = largest_difference.max(super::output::contrast(a, b));
+        largest_difference = largest_difference.max(contrast(a, b));
     }
     Detection::Missed { changed_pixels, largest_difference }
 }

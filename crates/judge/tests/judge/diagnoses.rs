@@ -1,7 +1,7 @@
 //! The likely cause and the bias report, on faults whose cause is known.
 
 use proofmark_judge::{Cause, Dose, Fault, Findings};
-use proofmark_scene::Moment;
+use proofmark_scene::{Moment, Size};
 use proofmark_workloads::Catalog;
 
 use crate::harness::{Shot, build, on, with_trials};
@@ -90,6 +90,41 @@ fn no_cause_is_invented() {
     let claims = |cause: &Cause| !matches!(cause, Cause::EdgesOnly | Cause::Undrawn);
     let failures = failures(faults.as_flattened()).into_iter();
     assert_none(failures.filter(|(.., findings)| cause(findings).is_some_and(claims)));
+}
+
+#[test]
+fn a_cause_that_merely_happens_to_fit_is_not_given() {
+    let cause = |body: &str, wrong: &dyn Fn(f32, f32) -> [f32; 3]| {
+        let findings = Shot::of_shader(body, Size::new(64, 64)).judge_fn(wrong).findings;
+        findings.failure.unwrap().cause
+    };
+    // In noise every pixel is at an edge, whether many are wrong or few.
+    let noise = "let n = (u32(p.x) * 73u + u32(p.y) * 151u) % 200u; return vec4f(f32(n) / 255.0, 0.4, 0.2, 1.0);";
+    let level = |x: f32, y: f32| ((x as u32 * 73 + y as u32 * 151) % 200) as f32 / 255.0;
+    for period in [2, 50] {
+        let green = |x: f32, y: f32| if (x + 7.0 * y) as u32 % period == 0 { 0.9 } else { 0.4 };
+        assert_eq!(cause(noise, &|x, y| [level(x, y), green(x, y), 0.2]), None);
+    }
+    // Any gain, offset or order of channels that fits one flat colour does so by chance.
+    let flat = "return vec4f(0.2, 0.4, 0.6, 1.0);";
+    for wrong in [[0.1, 0.2, 0.3], [0.3, 0.5, 0.7], [0.6, 0.4, 0.2]] {
+        assert_eq!(cause(flat, &|_, _| wrong), None);
+    }
+    let halves = "return vec4f(select(0.2, 0.8, p.x > 32.0), 0.4, 0.2, 1.0);";
+    let red = |x: f32| {
+        if x == 32.5 {
+            0.6
+        } else if x > 32.0 {
+            0.8
+        } else {
+            0.2
+        }
+    };
+    let blurred =
+        |x: f32, y: f32| [if y < 8.0 { red(x) } else { red(x + f32::from(x > 32.0)) }, 0.4, 0.2];
+    assert_eq!(cause(halves, &blurred), Some(Cause::EdgesOnly));
+    let and_a_speck = |x, y| if (x, y) == (5.5, 40.5) { [1.0; 3] } else { blurred(x, y) };
+    assert_eq!(cause(halves, &and_a_speck), None);
 }
 
 #[test]

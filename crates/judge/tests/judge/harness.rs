@@ -1,6 +1,6 @@
 //! Builds scenes, draws them on real drivers and judges the images.
 
-use proofmark_judge::{Dose, Fault, Judge, Trials};
+use proofmark_judge::{Dose, Fault, Judge, Judgement, Trials};
 use proofmark_scene::*;
 use proofmark_workloads::{Catalog, Setup};
 
@@ -19,6 +19,46 @@ pub struct Shot {
 impl Shot {
     pub fn of(scene: &dyn Scene) -> Self {
         Self::new(scene.resources(), scene.frame(&Moment::at(0)))
+    }
+
+    /// The first of `files`, which are written to a folder of their own.
+    pub fn of_files(files: &[(&str, &str)], size: Size) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            std::fs::write(folder.path().join(name), text).unwrap();
+        }
+        let selector = folder.path().join(files[0].0).display().to_string();
+        Self::of(&*Catalog::builtin().build(&selector, &Setup::new(size)).unwrap())
+    }
+
+    /// `s.wgsl`, whose third line is `body`. It has the pixel's position as `p`, and the uniform `size`.
+    pub fn of_shader(body: &str, size: Size) -> Self {
+        let source = format!(
+            "struct U {{ resolution: vec2f }} @group(0) @binding(0) var<uniform> u: U;
+            @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {{ let size = u.resolution;
+            {body} }}"
+        );
+        Self::of_files(&[("s.wgsl", &source)], size)
+    }
+
+    /// The judgement on what the backend called `name` draws.
+    pub fn check(&self, name: &str) -> Judgement {
+        let (precision, images) = self.draw_on(name);
+        self.judge().judge(precision, &images).unwrap()
+    }
+
+    pub fn draw_on(&self, name: &str) -> (DevicePrecision, Vec<Image>) {
+        on(name, |backend| (backend.device().precision, self.draw(backend).unwrap()))
+    }
+
+    /// The judgement on an output in which each pixel is `color` of its centre.
+    pub fn judge_fn(&self, color: impl Fn(f32, f32) -> [f32; 3]) -> Judgement {
+        let image = Image::from_fn(self.resources.output.size, |x, y| {
+            let [r, g, b] =
+                color(x as f32 + 0.5, y as f32 + 0.5).map(|c| (255.0 * c).round() as u8);
+            [r, g, b, 255]
+        });
+        self.judge().judge_output(DevicePrecision::default(), &image).unwrap()
     }
 
     pub fn new(resources: Resources, frame: Frame) -> Self {

@@ -10,6 +10,7 @@ use crate::harness::{Shot, build, on};
 const KNOWN: &[(&str, &[&str], &str, &str)] = &[
     ("linear-interpolation", &["gles"], "", "Unsupported"),
     ("flat-interpolation", &["gles"], "", "Unsupported"),
+    ("fine-derivatives", &["gles"], "", "Unsupported"),
     ("uniform-swizzle-index", &["gl", "gles", "wgpu-gl"], "Mesa 22.", "Fail"),
     ("sum-at-break-if", &["vulkan", "wgpu-vulkan"], "Mesa 22.", "Fail"),
     ("leading-bit-of-conversion", &["vulkan", "wgpu-vulkan", "gl", "wgpu-gl"], "Mesa 26.", "Fail"),

@@ -1,4 +1,4 @@
-//! For each continuous operation, how errors pass through it and what it adds to them.
+//! For each continuous function, how errors pass through it and what it adds to them.
 
 use std::f32::consts::{LN_2, LOG2_E, PI};
 
@@ -10,34 +10,10 @@ use proofmark_simd::*;
 type Unary<S> = Linear<S, 1>;
 type Binary<S> = Linear<S, 2>;
 
-/// `a + b` plus `error`, unless the sum is exact.
-#[inline(always)]
-fn sum<S: Simd>(a: Floats<S>, b: Floats<S>, error: Floats<S>) -> Floats<S> {
-    let sum = a + b;
-    pick((sum - a).simd_eq(b) & (sum - b).simd_eq(a), sum, sum + error)
-}
-
-#[inline(always)]
-fn product_is_exact<S: Simd>(a: Floats<S>, b: Floats<S>) -> Mask<S> {
-    fma(a, b, -(a * b)).simd_eq(0.0)
-}
-
-/// The least and the greatest product of two intervals.
-#[inline(always)]
-fn products<S: Simd>(a: Span<S>, [low, high]: [Floats<S>; 2]) -> (Floats<S>, Floats<S>) {
-    let [p, q, r, s] = [a.low * low, a.low * high, a.high * low, a.high * high];
-    (min(min(p, q), min(r, s)), max(max(p, q), max(r, s)))
-}
-
 #[inline(always)]
 pub fn same<S: Simd>(a: Span<S>) -> Unary<S> {
     let Span { center, low, high } = a;
     Linear { center, slopes: [floats(low.simd, 1.0)], error: floats(low.simd, 0.0), low, high }
-}
-
-#[inline(always)]
-pub fn neg<S: Simd>(a: Span<S>) -> Unary<S> {
-    same(a.negated()).with_slopes([floats(a.low.simd, -1.0)])
 }
 
 #[inline(always)]
@@ -61,79 +37,6 @@ pub fn mixed<S: Simd>(value: Span<S>, [a, b]: [Span<S>; 2], t: Span<S>) -> Unary
     let most = pick(between & negative, max(value.high, 0.0), f32::INFINITY);
     let (low, high) = (max(value.low - error, least), min(value.high + error, most));
     Linear { error, low, high, ..same(value) }.only_if(value.is_defined())
-}
-
-#[inline(always)]
-pub fn add<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
-    Linear {
-        center: a.center + b.center,
-        slopes: [floats(a.low.simd, 1.0); 2],
-        error: ROUNDING * (a.largest() + b.largest()),
-        low: sum(a.low, b.low, -ROUNDING * (a.low.abs() + b.low.abs())),
-        high: sum(a.high, b.high, ROUNDING * (a.high.abs() + b.high.abs())),
-    }
-}
-
-#[inline(always)]
-pub fn sub<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
-    let sum = add(a, b.negated());
-    sum.with_slopes([sum.slopes[0], -sum.slopes[1]])
-}
-
-#[inline(always)]
-pub fn mul<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
-    let (low, high) = products(a, [b.low, b.high]);
-    let exact = a.is_exact() & b.is_exact() & product_is_exact(a.center, b.center);
-    let (center, error) = (a.center * b.center, a.reach() * b.reach());
-    Linear { center, slopes: [b.center, a.center], error, low, high }
-        .stretched(pick(exact, 0.0, ROUNDING))
-        .only_if(error.simd_lt(f32::INFINITY))
-}
-
-#[inline(always)]
-pub fn square<S: Simd>(a: Span<S>) -> Unary<S> {
-    let (least, most, bend) = (a.smallest(), a.largest(), 0.5 * a.reach() * a.reach());
-    let high = most * most * pick(product_is_exact(most, most), 1.0, 1.0 + ROUNDING);
-    Linear {
-        center: fma(a.center, a.center, bend),
-        slopes: [2.0 * a.center],
-        error: fma(high, ROUNDING, bend),
-        low: least * least * pick(product_is_exact(least, least), 1.0, 1.0 - ROUNDING),
-        high,
-    }
-}
-
-/// A product plus `addend`. It allows for both roundings, so a driver may fuse them or not.
-#[inline(always)]
-fn plus<S: Simd, const N: usize>(product: Linear<S, N>, addend: Span<S>) -> Binary<S> {
-    let sum = add(product.span(), addend);
-    Linear { error: sum.error + product.error, ..sum }
-}
-
-#[inline(always)]
-pub fn mul_add<S: Simd>(a: Span<S>, b: Span<S>, c: Span<S>) -> Linear<S, 3> {
-    let product = mul(a, b);
-    let sum = plus(product, c);
-    sum.with_slopes([product.slopes[0], product.slopes[1], sum.slopes[1]])
-}
-
-#[inline(always)]
-pub fn square_add<S: Simd>(a: Span<S>, c: Span<S>) -> Binary<S> {
-    let product = square(a);
-    let sum = plus(product, c);
-    sum.with_slopes([product.slopes[0], sum.slopes[1]])
-}
-
-#[inline(always)]
-pub fn div<S: Simd>(a: Span<S>, b: Span<S>) -> Binary<S> {
-    let (inverse, least) = (1.0 / b.center, b.smallest());
-    let center = a.center * inverse;
-    let (low, high) = products(a, [1.0 / b.high, 1.0 / b.low]);
-    let error = fma(center.abs(), b.reach(), a.reach()) * b.reach() * inverse.abs() / least;
-    let by_power_of_two = (b.center.to_bits() << 9).simd_eq(0) & b.is_exact();
-    Linear { center, slopes: [inverse, -center * inverse], error, low, high }
-        .stretched(pick(a.is_exact() & by_power_of_two, 0.0, DIVISION))
-        .only_if(least.simd_gt(0.0) & a.is_defined())
 }
 
 /// The greater of two values, as a blend of both where either may be.
@@ -195,6 +98,7 @@ pub fn inverse_sqrt<S: Simd>(a: Span<S>) -> Unary<S> {
     let (first, last) = (1.0 / a.low.sqrt(), 1.0 / a.high.sqrt());
     let slopes = [-0.5 * first * first * first, -0.5 * last * last * last];
     monotonic(a, 1.0 / a.center.sqrt(), [first, last], slopes)
+        .unless_underflowed(slopes[1])
         .stretched(SQUARE_ROOT)
         .only_if(a.low.simd_gt(0.0))
 }
@@ -202,11 +106,11 @@ pub fn inverse_sqrt<S: Simd>(a: Span<S>) -> Unary<S> {
 #[inline(always)]
 pub fn exp2<S: Simd>(a: Span<S>) -> Unary<S> {
     let (first, last) = (math::exp2(a.low), math::exp2(a.high));
-    monotonic(a, math::exp2(a.center), [first, last], [LN_2 * first, LN_2 * last]).stretched(fma(
-        min(a.largest(), 128.0),
-        EXP2[1],
-        EXP2[0],
-    ))
+    // Only the power of a base of 0 is certain to be 0.
+    let signs = [mask(first.simd, 0), a.high.simd_gt(1e-6 * math::LOG2_OF_ZERO)];
+    monotonic(a, math::exp2(a.center), [first, last], [LN_2 * first, LN_2 * last])
+        .stretched(fma(min(a.largest(), 128.0), EXP2[1], EXP2[0]))
+        .or_flushed(signs)
 }
 
 /// `may_be_zero` is for the base of a positive power.
@@ -244,7 +148,12 @@ pub fn atan2<S: Simd>(y: Span<S>, x: Span<S>) -> Binary<S> {
     Linear { center, slopes, error, low: max(center - reach, -PI), high: min(center + reach, PI) }
         .stretched(ARCTANGENT[0])
         .widened(ARCTANGENT[1])
-        .only_if(nearest.simd_gt(0.0) & x.is_defined() & y.is_defined())
+        .only_if(
+            nearest.simd_ge(TINY)
+                & squared.simd_lt(f32::INFINITY)
+                & x.is_defined()
+                & y.is_defined(),
+        )
 }
 
 /// The mip levels that may go with the derivatives `du/dx, dv/dx, du/dy, dv/dy`.

@@ -1,15 +1,14 @@
 //! The envelope as its users see it.
 
-use bytemuck::{Pod, Zeroable};
 use proofmark_scene::{Image, Size};
 use rayon::prelude::*;
 
+use super::Blame;
 use super::fragments::NONE;
-use crate::geometry::{BLOCKS, TILE, Tile, TilePlane};
+use crate::geometry::Tile;
 
 /// The colours from `low` to `high` in every channel, both included.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ColorBox {
     /// The least RGBA.
     pub low: [u8; 4],
@@ -40,15 +39,16 @@ impl ColorBox {
         miss(0).max(miss(1)).max(miss(2).max(miss(3)))
     }
 
+    /// Whether `color` is inside.
+    #[inline]
+    pub fn holds(self, color: [u8; 4]) -> bool {
+        (0..4).fold(true, |holds, c| holds & (self.low[c] <= color[c]) & (color[c] <= self.high[c]))
+    }
+
     /// `high` less `low` in the widest channel.
     #[inline]
     pub fn width(self) -> u8 {
         (0..4).map(|c| self.high[c].saturating_sub(self.low[c])).fold(0, u8::max)
-    }
-
-    /// Whether every colour of `other` is inside.
-    pub fn encloses(self, other: Self) -> bool {
-        self.distance(other.low) == 0 && self.distance(other.high) == 0
     }
 
     /// The smallest box around both.
@@ -60,26 +60,57 @@ impl ColorBox {
     }
 }
 
-/// Where a pixel's colour comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Origin {
-    /// The position in the pass of a draw that may colour it last.
-    pub draw: usize,
-    /// The line of that draw's shader at which the colour lost its precision, if it did.
-    pub imprecise_line: Option<u32>,
+/// One way that a pixel may turn out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    /// The colours that it may then have.
+    pub color: ColorBox,
+    /// [`Outcome::draw`], or [`NONE`].
+    pub(super) draw: u32,
+    /// Where precision was lost, in the colour or in a value that a decision rests on.
+    pub loss: Blame,
+    /// A decision on the way that could have gone otherwise, if all such were close ones: none
+    /// rested on a value that had lost its precision.
+    pub decision: Blame,
+}
+
+impl Outcome {
+    pub(super) fn certain(color: ColorBox) -> Self {
+        Self { color, draw: NONE, loss: Blame::NONE, decision: Blame::NONE }
+    }
+
+    /// One that stands for both.
+    pub(super) fn hull(self, other: Self) -> Self {
+        let has_more_to_say = self.loss == Blame::NONE && other.loss != Blame::NONE;
+        Self {
+            color: self.color.hull(other.color),
+            draw: if self.draw == NONE || has_more_to_say { other.draw } else { self.draw },
+            loss: self.loss.or(other.loss),
+            decision: self.decision.or(other.decision),
+        }
+    }
+
+    /// The position in the pass of the draw that is to blame, or else of the last to colour it.
+    pub fn draw(&self) -> Option<usize> {
+        (self.draw != NONE).then_some(self.draw as usize)
+    }
 }
 
 /// What one pixel may be.
 #[derive(Clone, Copy, Debug)]
 pub struct Allowed<'a> {
-    first: ColorBox,
-    others: &'a [(usize, ColorBox)],
+    /// Its number, row by row from the top.
+    pub pixel: u32,
+    /// There is at least one.
+    pub outcomes: &'a [Outcome],
+    /// Whether those are all. Only [`Explore::Likeliest`](super::Explore) leaves any out.
+    pub is_complete: bool,
 }
 
 impl Allowed<'_> {
-    /// One box for each outcome. There is at least one.
+    /// The box of each outcome.
     pub fn boxes(&self) -> impl Iterator<Item = ColorBox> {
-        std::iter::once(self.first).chain(self.others.iter().map(|&(_, other)| other))
+        self.outcomes.iter().map(|outcome| outcome.color)
     }
 
     /// By how many levels `color` misses the nearest box; 0 if it is allowed.
@@ -88,33 +119,39 @@ impl Allowed<'_> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Pixel {
-    /// Its widest box.
-    pub widest: ColorBox,
-    pub draw: u32,
-    pub blame: u32,
-}
-
-/// The pixels of one tile, row by row. A pixel's *place* is its position among them.
+/// The bounded pixels of one tile, block by block.
+#[derive(Default)]
 pub(super) struct Patch {
-    /// The least and the greatest colour of each one's widest box, and its draw.
-    pub planes: Box<[TilePlane; 3]>,
-    /// Only where a pixel has any.
-    pub blames: Option<Box<TilePlane>>,
-    /// The remaining boxes, sorted by place; and for each strip, the lanes that have any.
-    pub others: Vec<(usize, ColorBox)>,
-    pub several: Box<[u16; BLOCKS]>,
+    /// Each one's number, whether it is complete, and where its outcomes end.
+    pixels: Vec<(u32, bool, u32)>,
+    outcomes: Vec<Outcome>,
+    pub operations: u64,
 }
 
-/// For each pixel of a pass, the colours that a correct driver may give it. Pixels are numbered
-/// row by row from the top.
+impl Patch {
+    #[inline]
+    pub fn push(&mut self, pixel: u32, is_complete: bool, outcomes: &[Outcome]) {
+        self.outcomes.extend_from_slice(outcomes);
+        self.pixels.push((pixel, is_complete, self.outcomes.len() as u32));
+    }
+
+    #[inline]
+    fn get(&self, index: usize) -> Allowed<'_> {
+        let (pixel, is_complete, end) = self.pixels[index];
+        let start = index.checked_sub(1).map_or(0, |before| self.pixels[before].2);
+        Allowed { pixel, is_complete, outcomes: &self.outcomes[start as usize..end as usize] }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Allowed<'_>> {
+        (0..self.pixels.len()).map(|index| self.get(index))
+    }
+}
+
+/// For some or all pixels of a pass, the colours that a correct driver may give them.
 pub struct Envelope {
     pub(super) size: Size,
-    /// One for each tile, unless all its pixels are as `elsewhere`.
-    pub(super) patches: Vec<Option<Patch>>,
-    pub(super) elsewhere: Pixel,
-    pub(super) clear: ColorBox,
+    /// One for each tile.
+    pub(super) patches: Vec<Patch>,
 }
 
 impl Envelope {
@@ -123,61 +160,49 @@ impl Envelope {
         self.size
     }
 
-    /// What the clear colour may be stored as.
-    pub fn clear(&self) -> ColorBox {
-        self.clear
+    /// What it cost: the instructions carried out, each on a vector of pixels. The count is the same
+    /// on every machine.
+    pub fn operations(&self) -> u64 {
+        self.patches.iter().map(|patch| patch.operations).sum()
     }
 
-    /// Each pixel's widest box. A colour inside it is allowed; for any other, ask
-    /// [`Envelope::allowed`]. [`Envelope::regions`] is the faster way through them.
-    pub fn widest_boxes(&self) -> impl ExactSizeIterator<Item = ColorBox> {
-        (0..self.size.pixels()).map(|pixel| self.pixel(self.locate(pixel)).widest)
+    /// Each of its pixels, in a fixed order.
+    pub fn iter(&self) -> impl Iterator<Item = Allowed<'_>> {
+        self.patches.iter().flat_map(Patch::iter)
     }
 
-    /// A pixel's patch, and its place there.
-    #[inline]
-    fn locate(&self, pixel: usize) -> (Option<&Patch>, usize) {
-        let (width, side) = (self.size.width, TILE as u32);
-        let (x, y) = (pixel as u32 % width, pixel as u32 / width);
-        let tile = y / side * Tile::counts(self.size)[0] + x / side;
-        (self.patches[tile as usize].as_ref(), (y % side * side + x % side) as usize)
+    /// The same, on rayon's threads.
+    pub fn par_iter(&self) -> impl ParallelIterator<Item = Allowed<'_>> {
+        self.patches.par_iter().flat_map_iter(Patch::iter)
     }
 
-    /// The pixel that [`Envelope::locate`] has found.
-    #[inline]
-    fn pixel(&self, (patch, place): (Option<&Patch>, usize)) -> Pixel {
-        let Some(patch) = patch else { return self.elsewhere };
-        let read = |plane: &TilePlane| plane.0.as_flattened()[place];
-        let [low, high, draw] = patch.planes.each_ref().map(read);
-        let blame = patch.blames.as_deref().map_or(0, read) as u32;
-        Pixel { widest: ColorBox::from_words([low, high]), draw: draw as u32, blame }
+    /// What a pixel may be, if it is one of those that were bounded.
+    pub fn allowed(&self, pixel: u32) -> Option<Allowed<'_>> {
+        let place = Tile::locate(self.size, pixel);
+        let patch = self.patches.get(place[0])?;
+        let found = patch.pixels.binary_search_by_key(&place, |one| Tile::locate(self.size, one.0));
+        Some(patch.get(found.ok()?))
     }
 
-    /// What a pixel may be.
-    pub fn allowed(&self, pixel: usize) -> Allowed<'_> {
-        let (patch, place) = self.locate(pixel);
-        let others = patch.map_or(&[][..], |patch| &patch.others);
-        let [start, end] =
-            [place, place + 1].map(|at| others.partition_point(|other| other.0 < at));
-        Allowed { first: self.pixel((patch, place)).widest, others: &others[start..end] }
+    /// Each pixel's widest box, in the order of [`Envelope::iter`].
+    pub fn widest_boxes(&self) -> impl Iterator<Item = ColorBox> {
+        self.iter().flat_map(|allowed| allowed.boxes().max_by_key(|one| one.width()))
     }
 
-    /// The least and the greatest colour of each pixel, over all its boxes.
-    pub(crate) fn hull(&self) -> [Image; 2] {
-        let hulls = (0..self.size.pixels()).into_par_iter().map(|pixel| {
-            let allowed = self.allowed(pixel);
-            allowed.boxes().fold(allowed.first, ColorBox::hull)
-        });
-        let (low, high) = hulls.map(|hull| (hull.low, hull.high)).unzip();
-        [low, high].map(|pixels| Image { size: self.size, pixels })
+    /// Its pixels that lie in none of their boxes in `image`, which has its size, in order.
+    pub fn failed_pixels(&self, image: &Image) -> Vec<usize> {
+        let fails = |allowed: &Allowed| allowed.distance(image.pixels[allowed.pixel as usize]) > 0;
+        let mut failed: Vec<_> = self.iter().filter(fails).map(|it| it.pixel as usize).collect();
+        failed.sort_unstable();
+        failed
     }
 
-    /// Where a pixel's colour comes from; `None` if it can only keep the clear colour.
-    pub fn origin(&self, pixel: usize) -> Option<Origin> {
-        let Pixel { draw, blame, .. } = self.pixel(self.locate(pixel));
-        (draw != NONE).then_some(Origin {
-            draw: draw as usize,
-            imprecise_line: (blame != 0).then_some(blame),
-        })
+    /// Sets its pixels in two images to their least and their greatest colour, over all outcomes.
+    pub(crate) fn hull_into(&self, [least, greatest]: &mut [Image; 2]) {
+        for allowed in self.iter() {
+            let hull = allowed.boxes().fold(allowed.outcomes[0].color, ColorBox::hull);
+            least.pixels[allowed.pixel as usize] = hull.low;
+            greatest.pixels[allowed.pixel as usize] = hull.high;
+        }
     }
 }

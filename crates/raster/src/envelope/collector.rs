@@ -1,154 +1,175 @@
-//! Shades the quads of a tile and keeps what they may be.
+//! Shades the wanted pixels of a tile, and keeps their fragments.
 //!
-//! Most samples are *plain*: they have one fragment, which is sure to be drawn and has one path
-//! through its shader. Those are settled here, a vector at a time. The rest are marked as *tangled*,
-//! and `merge` works them out from the lists of fragments.
+//! Those pixels are usually scattered, so a vector is filled with single pixels from any number of
+//! triangles. Only a shader that takes derivatives needs their whole quads.
 
 use proofmark_scene::Draw;
 
 use super::color::{self, Boxes};
-use super::fragments::{Fragments, NONE, Run};
+use super::fragments::{Entry, Fragments, Run};
 use super::interpolate::interpolate;
 use super::machine::Bounding;
-use super::precision::Precision;
-use super::{ColorBox, clear_color};
-use crate::context::{Context, PerPipeline, Product};
+use super::{Bounder, Explore};
+use crate::context::PerPipeline;
 use crate::geometry::*;
 use crate::program::EndlessLoop;
 use proofmark_simd::*;
 
+/// A lane that waits to be shaded. One that only helps with derivatives has no samples.
+#[derive(Clone, Copy)]
+struct Waiting<'a> {
+    place: usize,
+    triangle: TriangleRef<'a>,
+    samples: Samples,
+    sure: Samples,
+}
+
 pub struct Collector<'a, S: Simd> {
     simd: S,
-    context: &'a Context<'a>,
-    precision: Precision,
+    bounder: &'a Bounder<'a>,
+    explore: Explore,
     machines: PerPipeline<Bounding<'a, S>>,
-    batch: Batch<'a, 1>,
-    /// For each quad of the batch, its triangle and its sure samples.
-    owners: [Option<(TriangleRef<'a>, Quad)>; QUADS],
-    clear: ColorBox,
+    /// The next vector's lanes, their pixels' centres, and the draw of the last.
+    waiting: Vec<Waiting<'a>>,
+    points: [[f32; LANES]; 2],
+    draw: Option<&'a Draw>,
     pub tile: Tile,
-    /// The samples that earlier triangles may still affect.
+    /// The wanted samples that earlier triangles may still affect.
     pub open: [Samples; BLOCKS],
     /// The sure samples of the triangle that is being added.
     pub sure: [Samples; BLOCKS],
-    /// The samples that have a fragment.
-    seen: [Samples; BLOCKS],
-    pub tangled: [Samples; BLOCKS],
-    /// For each sample index, the least and the greatest colour of the plain samples.
-    pub colors: Vec<[TilePlane; 2]>,
-    /// For each pixel, the draw and the blame of a plain sample.
-    pub origins: Box<[TilePlane; 2]>,
     pub fragments: Fragments<'a>,
+    /// The instructions carried out in this tile.
+    pub operations: u64,
 }
 
 impl<'a, S: Simd> Collector<'a, S> {
-    pub fn new(simd: S, context: &'a Context<'a>, precision: Precision) -> Self {
+    pub fn new(simd: S, bounder: &'a Bounder<'a>, explore: Explore) -> Self {
         Self {
             simd,
-            context,
-            precision,
-            machines: PerPipeline::new(context),
-            batch: Batch::new(),
-            owners: [None; QUADS],
-            clear: clear_color(context),
+            bounder,
+            explore,
+            machines: PerPipeline::new(bounder.context),
+            waiting: Vec::with_capacity(LANES),
+            points: [[0.0; LANES]; 2],
+            draw: None,
             tile: Tile::default(),
             open: [0; BLOCKS],
             sure: [0; BLOCKS],
-            seen: [0; BLOCKS],
-            tangled: [0; BLOCKS],
-            colors: vec![[TilePlane::ZERO; 2]; context.samples.len()],
-            origins: Box::new([TilePlane::ZERO; 2]),
             fragments: Fragments::new(),
+            operations: 0,
         }
     }
 
+    /// Starts on the lanes `wanted` of each block of a tile.
     #[inline(always)]
-    pub fn clear(&mut self, tile: Tile) {
-        (self.tile, self.seen, self.tangled) = (tile, [0; BLOCKS], [0; BLOCKS]);
-        self.open = tile.samples_in_image(self.simd, self.colors.len());
-        for [low, high] in &mut self.colors {
-            low.0.fill([i32::from_le_bytes(self.clear.low); LANES]);
-            high.0.fill([i32::from_le_bytes(self.clear.high); LANES]);
-        }
-        self.origins[0].0.fill([NONE as i32; LANES]);
-        self.origins[1].0.fill([0; LANES]);
+    pub fn clear(&mut self, tile: Tile, wanted: &[u16; BLOCKS]) {
+        let each_lane = if self.bounder.context.samples.len() == 1 { 1 } else { all_samples(1) };
+        (self.tile, self.operations) = (tile, 0);
+        self.open = wanted.map(|lanes| Samples::from(lanes) * each_lane);
         self.fragments.clear();
+    }
+
+    /// Adds the samples of one triangle, shading each vector that fills.
+    pub fn add(&mut self, triangle: &Placed<'a>, blocks: &[Block]) -> Result<(), EndlessLoop> {
+        if blocks.is_empty() {
+            return Ok(());
+        }
+        let (simd, bounder, draw) = (self.simd, self.bounder, triangle.draw);
+        let make =
+            || Bounding::new(simd, bounder.shading(draw), &bounder.context.linked(draw).fragment);
+        let machine = self.machines.get(draw, make);
+        let (suits, needs_quads) = (machine.suits(draw), machine.has_derivatives);
+        if !suits || self.draw.is_some_and(|last| last.pipeline != draw.pipeline) {
+            self.flush()?;
+        }
+        if !suits {
+            self.machines[draw].bind(draw)?;
+        }
+        self.draw = Some(draw);
+
+        let (mut first, centre) = (self.waiting.len(), self.tile.first_point([SUBPIXELS / 2; 2]));
+        for &Block { index, samples } in blocks {
+            let mut lanes = lanes_with_any(samples);
+            if needs_quads {
+                lanes = ((lanes | lanes >> 1 | lanes >> 2 | lanes >> 3) & 0x1111) * 15;
+            }
+            for lane in bits(lanes.into()) {
+                let [samples, sure] =
+                    [samples, self.sure[index]].map(|set| set >> lane & all_samples(1));
+                for (axis, offset) in Tile::offset(index, lane).into_iter().enumerate() {
+                    self.points[axis][self.waiting.len()] = centre[axis] + offset as f32;
+                }
+                let (place, owner) = (LANES * index + lane, (triangle.chunk, triangle.triangle));
+                self.waiting.push(Waiting { place, triangle: owner, samples, sure });
+                if self.waiting.len() == LANES {
+                    self.set_inputs(simd, triangle, std::mem::take(&mut first));
+                    self.flush()?;
+                }
+            }
+        }
+        if self.waiting.len() > first {
+            self.set_inputs(simd, triangle, first);
+        }
+        Ok(())
+    }
+
+    /// Sets the inputs of the lanes from `first` on. Those past the last that waits copy it, so that
+    /// no bounds depend on what a thread did before.
+    #[simd]
+    fn set_inputs(&mut self, simd: S, triangle: &Placed<'a>, first: usize) {
+        let last = self.waiting.len() - 1;
+        for points in &mut self.points {
+            let point = points[last];
+            points[last..].fill(point);
+        }
+        let points = [self.points[0].simd_into(simd), self.points[1].simd_into(simd)];
+        interpolate(mask(simd, !0 << first), points, triangle, &mut self.machines[triangle.draw]);
+    }
+
+    /// Shades whatever waits.
+    pub fn flush(&mut self) -> Result<(), EndlessLoop> {
+        match self.draw.filter(|_| !self.waiting.is_empty()) {
+            Some(draw) => self.shade(self.simd, draw),
+            None => Ok(()),
+        }
     }
 
     #[simd]
     #[inline(never)]
-    fn shade_batch(&mut self, simd: S, draw: &Draw) -> Result<(), EndlessLoop> {
-        let (format, pipeline) = (self.context.target.format, self.context.pipeline(draw));
-        let (machine, runs, mut quads) =
-            (&mut self.machines[draw], &mut self.fragments.runs, self.batch.quads[0]);
+    fn shade(&mut self, simd: S, draw: &Draw) -> Result<(), EndlessLoop> {
+        let (bounder, machine) = (self.bounder, &mut self.machines[draw]);
+        let (pipeline, runs) = (bounder.context.pipeline(draw), self.fragments.all_runs());
         if let Some(live) = machine.program.live() {
-            machine.get(live).set_exact(truth(mask(simd, self.batch.first_lanes())));
+            machine.get(live).set_exact(truth(mask(simd, !0 >> (LANES - self.waiting.len()))));
         }
-        let first = runs.len();
-        machine.explore(lanes_with_any(Quad::samples(&quads)), |machine, lanes| {
-            runs.push(outcome(simd, format, machine, lanes));
+        let has_samples = |(lane, one): (usize, &Waiting)| u16::from(one.samples != 0) << lane;
+        let (wanted, first) = (self.waiting.iter().enumerate().map(has_samples).sum(), runs.len());
+        self.operations += machine.explore(wanted, self.explore, |machine, lanes| {
+            runs.push(outcome(simd, bounder, draw, machine, lanes));
         })?;
 
-        let (run, all_runs) = (&runs[first], first as u32..runs.len() as u32);
-        let again = runs.get(first + 1).map_or(0, |run| run.colored | run.discarded);
-        let (present, single) = (run.colored | again, run.colored & !run.discarded & !again);
-        // Only `merge` follows depths.
-        let single = if self.context.product == Product::Depth { 0 } else { single };
-        let mut boxes =
-            Boxes { low: run.color[0].simd_into(simd), high: run.color[1].simd_into(simd) };
-        let blame = Ints::simd_from(simd, run.blame);
-        let opaque = !runs[first..].iter().fold(0, |any, run| any | run.discarded);
-        let paints_over = pipeline.depth.is_none() && pipeline.blend.is_none();
-        let mut draws = [0; QUADS];
-        for slot in 0..self.batch.count.min(QUADS) {
-            let (triangle, sure) = self.owners[slot].expect("every quad of the batch has an owner");
-            let quad = quads[slot].within(all_samples(present), slot).among(&self.open);
-            let sure = Quad { samples: sure.samples & quad.samples, ..sure };
-            if paints_over {
-                sure.within(all_samples(opaque), slot).remove_from(&mut self.open);
+        let may_discard = runs[first..].iter().fold(0, |any, run| any | run.discarded);
+        let opaque = match (pipeline.depth, pipeline.blend) {
+            (None, None) => !may_discard,
+            _ => 0,
+        };
+        let (runs, count) = (first as u32..runs.len() as u32, bounder.context.samples.len());
+        for (lane, Waiting { place, triangle, samples, sure }) in self.waiting.drain(..).enumerate()
+        {
+            let open = &mut self.open[place / LANES];
+            let samples = samples & *open >> (place % LANES);
+            if opaque >> lane & 1 != 0 {
+                *open &= !((sure & samples) << (place % LANES));
             }
-            let plain = sure.within(all_samples(single), slot).without(quad.among(&self.seen));
-            quad.add_to(&mut self.seen);
-            quad.without(plain).add_to(&mut self.tangled);
-            if quad.samples != 0 {
-                self.fragments.prepend(triangle, quad, slot, all_runs.clone());
+            if samples != 0 {
+                let is_sure = (sure & samples).count_ones() as usize == count;
+                let samples = (0..count).map(|at| (lanes_with(samples, at) as u8) << at).sum();
+                let entry = Entry { triangle, samples, is_sure, lane, runs: runs.clone() };
+                self.fragments.prepend(place, entry);
             }
-            (quads[slot], draws[slot]) = (plain, triangle.1.draw as i32);
         }
-
-        if let Some(blend) = pipeline.blend {
-            boxes = color::blended(simd, format, blend, boxes, Boxes::splat(simd, self.clear));
-        }
-        let (places, plain) = (Quad::places(&quads), Quad::samples(&quads));
-        for (sample, [low, high]) in self.colors.iter_mut().enumerate() {
-            scatter_quads(boxes.low, lanes_with(plain, sample), low.quads(), places);
-            scatter_quads(boxes.high, lanes_with(plain, sample), high.quads(), places);
-        }
-        scatter_quads(
-            per_quad(simd, draws),
-            lanes_with_any(plain),
-            self.origins[0].quads(),
-            places,
-        );
-        scatter_quads(blame, lanes_with_any(plain), self.origins[1].quads(), places);
         Ok(())
-    }
-
-    #[simd]
-    fn set_inputs(&mut self, simd: S, triangle: &Placed<'a>, first: usize) {
-        let quads = &self.batch.quads[0];
-        for slot in first..self.batch.count.min(QUADS) {
-            self.owners[slot] =
-                Some(((triangle.chunk, triangle.triangle), quads[slot].among(&self.sure)));
-        }
-        let points = Tile::quad_points(simd, quads, self.tile.first_point([SUBPIXELS / 2; 2]));
-        interpolate(
-            mask(simd, !0 << (4 * first)),
-            points,
-            self.context,
-            triangle,
-            &mut self.machines[triangle.draw],
-        );
     }
 }
 
@@ -156,55 +177,48 @@ impl<'a, S: Simd> Collector<'a, S> {
 #[simd]
 fn outcome<S: Simd>(
     simd: S,
-    format: proofmark_scene::Format,
+    bounder: &Bounder,
+    draw: &Draw,
     machine: &Bounding<S>,
     lanes: u16,
 ) -> Run {
-    let (program, lost) = (machine.program, machine.paths.lost);
-    let (mut ranges, mut blame) = ([[floats(simd, 0.0); 2]; 4], ints(simd, 0));
+    let (program, paths, format) = (machine.program, &machine.paths, bounder.context.target.format);
+    let (mut ranges, mut loss) = ([[floats(simd, 0.0); 2]; 4], paths.loss);
     for channel in (0..4).rev() {
         let form = machine.get(program.outputs[channel]);
         ranges[channel] = machine.range(program.outputs[channel]);
-        blame = form.span().is_loose().select(form.blame.get(), blame);
+        let [low, high] = ranges[channel];
+        // What lies beyond the target's range cannot show.
+        let shows = low.simd_lt(1.0) & high.simd_gt(0.0) & !paths.lost;
+        loss = (form.span().is_loose() & shows).select(form.blame.get(), loss);
     }
-    let Boxes { low, high } = color::stored(simd, format, &ranges);
+    let boxes = color::stored(simd, format, &ranges);
+    let on_clear = match bounder.context.pipeline(draw).blend {
+        Some(blend) => {
+            color::blended(simd, format, blend, boxes, Boxes::splat(simd, bounder.clear))
+        }
+        None => boxes,
+    };
     let mut run = Run {
         colored: lanes,
         discarded: 0,
-        color: [low.into(), high.into()],
+        unfinished: lanes & lanes_of(paths.unfinished()),
+        color: [boxes.low.into(), boxes.high.into()],
+        on_clear: [on_clear.low.into(), on_clear.high.into()],
         depth: None,
-        blame: lost.select(machine.paths.line, blame).into(),
+        loss: loss.into(),
+        decision: paths.loss.simd_eq(0).select(paths.decision, ints(simd, 0)).into(),
     };
     if let Some(discarded) = program.discarded {
-        let discarded = is_true(machine.get(discarded).center.get());
+        let (discarded, lost) = (is_true(machine.get(discarded).center.get()), paths.lost);
         (run.colored, run.discarded) =
             (lanes & lanes_of(lost | !discarded), lanes & lanes_of(lost | discarded));
+        // The colour of a discarded fragment is nobody's concern.
+        run.loss = discarded.select(paths.loss, loss).into();
     }
     if let Some(depth) = program.depth {
         let [near, far] = machine.range(depth);
         run.depth = Some(Box::new([clamp(near, 0.0, 1.0).into(), clamp(far, 0.0, 1.0).into()]));
     }
     run
-}
-
-impl<'a, S: Simd> Shader<'a, 1> for Collector<'a, S> {
-    #[inline(always)]
-    fn batch(&mut self) -> &mut Batch<'a, 1> {
-        &mut self.batch
-    }
-
-    fn machine(&mut self, draw: &Draw) -> &mut impl DrawMachine {
-        let Self { simd, context, precision, .. } = *self;
-        self.machines
-            .get(draw, || Bounding::new(simd, context, precision, &context.linked(draw).fragment))
-    }
-
-    #[inline(always)]
-    fn interpolate(&mut self, triangle: &Placed<'a>, first: usize) {
-        self.set_inputs(self.simd, triangle, first);
-    }
-
-    fn shade(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
-        self.shade_batch(self.simd, draw)
-    }
 }

@@ -1,7 +1,7 @@
 //! Bounds a difference across a quad.
 
 use super::form::{Form, POSITION_SYMBOLS};
-use super::precision::ROUNDING;
+use super::precision::{ROUNDING, TINY};
 use crate::program::derivative;
 use proofmark_simd::*;
 
@@ -17,12 +17,19 @@ pub struct Jitter<S: Simd> {
     pub shear: [Floats<S>; 2],
 }
 
-/// The least and greatest derivative. A driver may take the difference in either row of the quad,
-/// or in either column if `vertical`.
+/// Whether the other lane of each lane's row is among `lanes`, and whether that of its column is.
+#[inline(always)]
+pub fn neighbours<S: Simd>(lanes: Mask<S>) -> [Mask<S>; 2] {
+    let lanes = truth(lanes);
+    [is_true(within_quads(lanes, NEIGHBOURS[0])), is_true(within_quads(lanes, NEIGHBOURS[1]))]
+}
+
+/// The least and greatest derivative. Unless it is `fine`, a driver may take the difference in either
+/// row of the quad, or in either column if `vertical`.
 #[inline(always)]
 pub fn bound<S: Simd>(
     of: &Form<S>,
-    vertical: bool,
+    [vertical, fine]: [bool; 2],
     defined: Mask<S>,
     jitter: &Jitter<S>,
 ) -> [Floats<S>; 2] {
@@ -42,9 +49,13 @@ pub fn bound<S: Simd>(
         (across.abs() + down.abs()) * jitter.shear[axis],
     );
 
-    let difference = derivative(of.center.get(), vertical);
+    let difference = derivative(of.center.get(), vertical, true);
     let error = own + within_quads(own, along) + fma(difference.abs(), ROUNDING, moved);
-    let error = min(error, f32::INFINITY);
+    let error =
+        min(error + pick(difference.simd_eq(0.0), 0.0, floats(own.simd, TINY)), f32::INFINITY);
     let (low, high) = (difference - error, difference + error);
+    if fine {
+        return [low, high];
+    }
     [min(low, within_quads(low, beside)), max(high, within_quads(high, beside))]
 }

@@ -95,7 +95,7 @@ impl<'a, S: Simd> Footprint<'a, S> {
     #[simd]
     #[inline(never)]
     pub fn at(&mut self, level: Floats<S>, lanes: Mask<S>, paths: &mut Paths<S>) -> [Hull<S>; 4] {
-        let &Lookup { texels, sampler, precision, layer, channels, line, .. } = self.lookup;
+        let &Lookup { texels, sampler, precision, layer, channels, site, .. } = self.lookup;
         let (simd, level) = (level.simd, texels.level(layer, nearest(level).cast_unsigned()));
         let reach = [
             fma(self.reach[0], level.sides[0], precision.texels()),
@@ -112,7 +112,7 @@ impl<'a, S: Simd> Footprint<'a, S> {
         ];
         let mut hulls = [Hull::new(simd, f32::MAX, f32::MIN); 4];
         if sampler.filter == Filter::Nearest {
-            let at = [paths.choose(columns, placed, line), paths.choose(rows, placed, line)];
+            let at = [paths.choose(columns, placed, site), paths.choose(rows, placed, site)];
             for (plane, reference) in texels.planes.iter().zip(self.lookup.reference) {
                 let texel = level.texel(plane, self.wrapped(&level, at));
                 for channel in bits(channels) {

@@ -7,7 +7,10 @@
 
 use std::cell::Cell;
 
+use super::blame::{Blame, Reason};
+use super::regroup::{Operand, Regrouped, Terms};
 use super::span::{Linear, Span};
+use crate::program::Site;
 use proofmark_simd::*;
 
 /// Unknowns per invocation.
@@ -22,13 +25,16 @@ pub const POSITION_SYMBOLS: usize = 2;
 pub struct Form<S: Simd> {
     /// A bit for each of `terms` that is in use. The others are 0.
     symbols: Cell<u32>,
+    is_sum: Cell<bool>,
     pub center: Cell<Floats<S>>,
     low: Cell<Floats<S>>,
     high: Cell<Floats<S>>,
     pub residual: Cell<Floats<S>>,
-    pub terms: [Cell<Floats<S>>; SYMBOLS],
-    /// For a loose value, the line that first made it so; 0 for an input.
+    /// For a loose value, the [`Blame`] of what first made it so.
     pub blame: Cell<Ints<S>>,
+    /// What it is the sum of, if it `is_sum`.
+    addends: Cell<Terms<S>>,
+    pub terms: [Cell<Floats<S>>; SYMBOLS],
 }
 
 impl<S: Simd> Form<S> {
@@ -36,6 +42,8 @@ impl<S: Simd> Form<S> {
         let cell = |value| Cell::new(floats(simd, value));
         Self {
             symbols: Cell::new(0),
+            is_sum: Cell::new(false),
+            addends: Cell::new(Terms { size: floats(simd, 0.0), grain: floats(simd, 0.0) }),
             center: cell(value),
             low: cell(value),
             high: cell(value),
@@ -55,6 +63,20 @@ impl<S: Simd> Form<S> {
         Span { center: self.center.get(), low: self.low.get(), high: self.high.get() }
     }
 
+    /// It as one side of a sum or a product.
+    #[inline(always)]
+    pub fn operand(&self) -> Operand<S> {
+        let span = self.span();
+        let terms = if self.is_sum.get() { self.addends.get() } else { Terms::single(span) };
+        Operand { span, terms }
+    }
+
+    #[inline(always)]
+    fn set_addends(&self, terms: Terms<S>) {
+        self.is_sum.set(true);
+        self.addends.set(terms);
+    }
+
     #[inline(always)]
     pub fn symbols(&self) -> u32 {
         self.symbols.get()
@@ -67,6 +89,7 @@ impl<S: Simd> Form<S> {
         self.low.set(span.low);
         self.high.set(span.high);
         self.residual.set(residual);
+        self.is_sum.set(false);
         for unused in bits(self.symbols.replace(symbols) & !symbols) {
             self.terms[unused].set(floats(self.simd(), 0.0));
         }
@@ -77,12 +100,12 @@ impl<S: Simd> Form<S> {
         self.set(Span::exact(value), floats(value.simd, 0.0), 0);
     }
 
-    /// Becomes anything from `low` to `high`, as the result of `operands` at `line`.
+    /// Becomes anything from `low` to `high`, as the result of `operands` at `site`.
     #[inline(always)]
-    pub fn set_between(&self, [low, high]: [Floats<S>; 2], operands: &[&Self], line: u32) {
+    pub fn set_between(&self, [low, high]: [Floats<S>; 2], operands: &[&Self], site: Site) {
         let (span, reach) = Span::between(low, high);
         self.set(span, reach, 0);
-        self.assign_blame(operands, line);
+        self.assign_blame(operands, site);
     }
 
     /// Takes `accept` in the lanes of `mask`, else `reject`.
@@ -95,12 +118,44 @@ impl<S: Simd> Form<S> {
         }
         self.blame.set(mask.select(accept.blame.get(), reject.blame.get()));
         let residual = mask.select(accept.residual.get(), reject.residual.get());
+        let addends = (accept.is_sum.get() || reject.is_sum.get()).then(
+            #[inline(always)]
+            || Terms::select(mask, accept.operand().terms, reject.operand().terms),
+        );
         self.set(Span::select(mask, accept.span(), reject.span()), residual, symbols);
+        if let Some(addends) = addends {
+            self.set_addends(addends);
+        }
     }
 
-    /// Becomes the result of an operation at `line`.
+    /// Becomes the negation of `other`.
     #[inline(always)]
-    pub fn apply<const N: usize>(&self, operands: [&Self; N], line: u32, operation: Linear<S, N>) {
+    pub fn negate(&self, other: &Self) {
+        for symbol in bits(other.symbols()) {
+            self.terms[symbol].set(-other.terms[symbol].get());
+        }
+        self.set(other.span().negated(), other.residual.get(), other.symbols());
+        self.blame.set(other.blame.get());
+        if other.is_sum.get() {
+            self.set_addends(other.addends.get());
+        }
+    }
+
+    /// [`Form::apply`] for arithmetic that a driver may rearrange.
+    #[inline(always)]
+    pub fn regroup<const N: usize>(
+        &self,
+        operands: [&Self; N],
+        site: Site,
+        (operation, terms): Regrouped<S, N>,
+    ) {
+        self.apply(operands, site, operation);
+        self.set_addends(terms);
+    }
+
+    /// Becomes the result of an operation at `site`.
+    #[inline(always)]
+    pub fn apply<const N: usize>(&self, operands: [&Self; N], site: Site, operation: Linear<S, N>) {
         let Linear { center, mut slopes, error, low, high } = operation;
         let mut span = Span { center: clamp(center, low, high), low, high };
         // Each sum starts with what is known first, since the next operation waits for all of it.
@@ -136,15 +191,32 @@ impl<S: Simd> Form<S> {
         (span.low, span.high) =
             (max(span.center - radius, span.low), min(span.center + radius, span.high));
         self.set(span, residual, symbols);
-        self.assign_blame(&operands, line);
+        self.assign_blame(&operands, site);
     }
 
-    /// Where it is loose, blames what made the widest loose operand so, or else `line`.
+    /// Where it is loose, blames what made the widest loose operand so, or else `site`.
     #[inline(always)]
-    pub fn assign_blame(&self, operands: &[&Self], line: u32) {
+    pub fn assign_blame(&self, operands: &[&Self], site: Site) {
         if self.span().is_loose().any_true() {
-            self.blame.set(blame(self.simd(), operands, line));
+            let [error, undefined] = [Reason::Error, Reason::NearlyUndefined].map(
+                #[inline(always)]
+                |reason| Blame::new(reason, site).splat(self.simd()),
+            );
+            let own = self.span().is_defined().select(error, undefined);
+            self.blame.set(widest_blame(self.simd(), operands, own));
         }
+    }
+
+    /// Blames `blame` in `lanes`, whatever the operands were.
+    #[inline(always)]
+    pub fn blame_lanes(&self, lanes: Mask<S>, blame: Blame) {
+        self.blame.set(lanes.select(blame.splat(self.simd()), self.blame.get()));
+    }
+
+    /// Blames `site` in the lanes whose operands certainly lie `outside` its domain.
+    #[inline(always)]
+    pub fn blame_domain(&self, outside: Mask<S>, site: Site) {
+        self.blame_lanes(outside, Blame::new(Reason::Undefined, site));
     }
 
     /// Moves the residual into the unused term `symbol`, so that it can cancel from here on.
@@ -168,10 +240,11 @@ impl<S: Simd> Form<S> {
     }
 }
 
+/// In each lane, the blame of the widest of `operands` that is loose, or else `blame`.
 #[simd]
 #[inline(never)]
-fn blame<S: Simd>(simd: S, operands: &[&Form<S>], line: u32) -> Ints<S> {
-    let (mut blame, mut widest) = (ints(simd, line as i32), floats(simd, 0.0));
+pub fn widest_blame<S: Simd>(simd: S, operands: &[&Form<S>], mut blame: Ints<S>) -> Ints<S> {
+    let mut widest = floats(simd, 0.0);
     for operand in operands {
         let span = operand.span();
         let wider = span.is_loose() & span.width().simd_gt(widest);

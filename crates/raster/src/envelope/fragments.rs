@@ -1,23 +1,24 @@
-//! The fragments of a tile, kept for the samples whose outcome is not plain.
+//! The shaded fragments of a tile's wanted pixels.
 
 use std::ops::Range;
 
-use crate::geometry::{BLOCKS, Quad, TriangleRef};
-use proofmark_simd::{LANES, QUADS};
+use super::{Blame, ColorBox};
+use crate::geometry::{BLOCKS, TriangleRef};
+use proofmark_simd::LANES;
 
 /// Ends a list, or stands for no draw.
 pub const NONE: u32 = u32::MAX;
 
-/// A triangle in one quad.
+/// A triangle in one pixel.
+#[derive(Clone)]
 pub struct Entry<'a> {
-    /// The quad's next entry, in drawing order.
-    next: u32,
     pub triangle: TriangleRef<'a>,
-    /// The samples that it may cover.
-    pub quad: Quad,
-    /// Which quad of its vector it was shaded as.
-    pub slot: usize,
-    /// That vector's positions in [`Fragments::runs`].
+    /// A bit for each sample that it may cover.
+    pub samples: u8,
+    /// Whether it is certain to be drawn in every sample of a cleared target, if its shader agrees.
+    pub is_sure: bool,
+    /// The lane in which it was shaded, and that vector's positions in [`Fragments::runs`].
+    pub lane: usize,
     pub runs: Range<u32>,
 }
 
@@ -27,24 +28,44 @@ pub struct Run {
     pub colored: u16,
     /// The lanes whose path may discard.
     pub discarded: u16,
+    /// The lanes that have another path after this one.
+    pub unfinished: u16,
     /// The least and the greatest colour, as they would be stored.
     pub color: [[i32; LANES]; 2],
+    /// The same once the pipeline has blended it with the clear colour.
+    pub on_clear: [[i32; LANES]; 2],
     /// The least and the greatest depth, if the shader writes it.
     pub depth: Option<Box<[[f32; LANES]; 2]>>,
-    /// The line at which the colour lost its precision, or 0.
-    pub blame: [i32; LANES],
+    /// Each lane's [`Outcome::loss`](super::Outcome::loss).
+    pub loss: [i32; LANES],
+    /// Each lane's [`Outcome::decision`](super::Outcome::decision).
+    pub decision: [i32; LANES],
 }
 
+impl Run {
+    /// A lane's box among `colors`, which are one of its own two sets.
+    pub fn color_box(colors: &[[i32; LANES]; 2], lane: usize) -> ColorBox {
+        ColorBox::from_words([colors[0][lane], colors[1][lane]])
+    }
+
+    /// A lane's loss and decision.
+    pub fn blames(&self, lane: usize) -> [Blame; 2] {
+        [self.loss[lane], self.decision[lane]].map(|blame| Blame(blame as u32))
+    }
+}
+
+/// A pixel's *place* in its tile is sixteen times its block, plus its lane.
 pub struct Fragments<'a> {
-    /// For each quad of the tile, its first entry.
+    /// For each place, its first entry.
     heads: Vec<u32>,
-    entries: Vec<Entry<'a>>,
-    pub runs: Vec<Run>,
+    /// Each with the position of the pixel's next, in drawing order.
+    entries: Vec<(Entry<'a>, u32)>,
+    runs: Vec<Run>,
 }
 
 impl<'a> Fragments<'a> {
     pub fn new() -> Self {
-        Self { heads: vec![NONE; QUADS * BLOCKS], entries: Vec::new(), runs: Vec::new() }
+        Self { heads: vec![NONE; LANES * BLOCKS], entries: Vec::new(), runs: Vec::new() }
     }
 
     pub fn clear(&mut self) {
@@ -53,22 +74,25 @@ impl<'a> Fragments<'a> {
         self.runs.clear();
     }
 
-    /// Adds a triangle that is drawn before all that the quad has so far.
-    #[inline(always)]
-    pub fn prepend(
-        &mut self,
-        triangle: TriangleRef<'a>,
-        quad: Quad,
-        slot: usize,
-        runs: Range<u32>,
-    ) {
-        let next = std::mem::replace(&mut self.heads[quad.place], self.entries.len() as u32);
-        self.entries.push(Entry { next, triangle, quad, slot, runs });
+    pub fn all_runs(&mut self) -> &mut Vec<Run> {
+        &mut self.runs
     }
 
-    /// The entries of the quad at `place`, in drawing order.
+    /// The runs of the vector in which `entry` was shaded.
+    pub fn runs(&self, entry: &Entry) -> &[Run] {
+        &self.runs[entry.runs.start as usize..entry.runs.end as usize]
+    }
+
+    /// Adds a triangle that is drawn before all that the pixel has so far.
+    #[inline(always)]
+    pub fn prepend(&mut self, place: usize, entry: Entry<'a>) {
+        let next = std::mem::replace(&mut self.heads[place], self.entries.len() as u32);
+        self.entries.push((entry, next));
+    }
+
+    /// The entries of a pixel, in drawing order.
     pub fn at(&self, place: usize) -> impl Iterator<Item = &Entry<'a>> {
-        let entry = |index: u32| self.entries.get(index as usize);
-        std::iter::successors(entry(self.heads[place]), move |last| entry(last.next))
+        let link = |index: u32| self.entries.get(index as usize);
+        std::iter::successors(link(self.heads[place]), move |last| link(last.1)).map(|link| &link.0)
     }
 }

@@ -4,18 +4,18 @@
 //! movements, weighted by the barycentric coordinates. So all inputs share two unknowns, that
 //! point's error across and down.
 
+use super::blame::{Blame, Reason};
 use super::form::Form;
 use super::machine::Bounding;
-use super::precision::{DEPTH, INTERPOLATION, position_rounding};
-use super::span::Span;
-use crate::context::Context;
-use crate::geometry::{Placed, Plane};
+use super::precision::{INTERPOLATION, Precision, TINY, position_rounding};
+use super::span::{LOOSE, Span};
+use crate::geometry::{Placed, Plane, Vertex};
 use crate::program::{Input, Interpolation};
 use proofmark_simd::*;
 
 /// A triangle's depth, and how far a driver's may be from it at any sample that it covers.
 #[inline(always)]
-pub fn depth(triangle: &Placed) -> (Plane, f32) {
+pub fn depth(triangle: &Placed, precision: &Precision) -> (Plane, f32) {
     let Placed { corners: [p, q, r], setup, .. } = triangle;
     let (plane, own) = (triangle.depth(), p.depth_slack.max(q.depth_slack).max(r.depth_slack));
     if setup.is_sliver() {
@@ -27,7 +27,12 @@ pub fn depth(triangle: &Placed) -> (Plane, f32) {
         return (plane, 0.0);
     }
     let leverage = (1.0 + 2.0 * setup.strain()) / (1.0 - setup.strain());
-    (plane, leverage * (setup.slack * plane.steepness() + own + DEPTH))
+    (plane, leverage * (setup.slack * plane.steepness() + own + depth_error(triangle, precision)))
+}
+
+#[inline(always)]
+fn depth_error(Placed { corners: [p, q, r], .. }: &Placed, precision: &Precision) -> f32 {
+    precision.depth(p.depth.abs().max(q.depth.abs()).max(r.depth.abs()))
 }
 
 /// One way to interpolate over a triangle, in the lanes that it has.
@@ -54,8 +59,8 @@ impl<S: Simd> Weights<S> {
         let center = fma(self.values[0], second, fma(self.values[1], third, p));
         let across = fma(self.slopes[0][0], second, self.slopes[1][0] * third);
         let down = fma(self.slopes[0][1], second, self.slopes[1][1] * third);
-        let (own, steepness) =
-            (radius + INTERPOLATION * p.abs().max(q.abs()).max(r.abs()), across.abs() + down.abs());
+        let (largest, steepness) = (p.abs().max(q.abs()).max(r.abs()), across.abs() + down.abs());
+        let own = radius + INTERPOLATION * largest + if largest > 0.0 { TINY } else { 0.0 };
         let residual = fma(self.leverage, own, steepness * self.unshared);
         let reach = fma(steepness, self.jitter, residual);
         let defined = (center.abs() + reach).simd_lt(f32::INFINITY);
@@ -99,11 +104,11 @@ fn set_flat<S: Simd>(form: &Form<S>, lanes: Mask<S>, value: Floats<S>, radius: f
 pub fn interpolate<S: Simd>(
     lanes: Mask<S>,
     points: [Floats<S>; 2],
-    context: &Context,
     triangle: &Placed,
     machine: &mut Bounding<S>,
 ) {
-    let (simd, linked) = (lanes.token(), context.linked(triangle.draw));
+    let (simd, shading) = (lanes.token(), machine.shading);
+    let (context, linked) = (shading.context, shading.context.linked(triangle.draw));
     let &Placed { chunk, corners, ref setup, .. } = triangle;
     let planes = [setup.plane([0.0, 1.0, 0.0]), setup.plane([0.0, 0.0, 1.0])];
     let inverse_w = setup.plane(corners.map(|corner| corner.weight));
@@ -138,8 +143,13 @@ pub fn interpolate<S: Simd>(
 
     let values = linked.vertex.outputs.len();
     let read = |row: u32, index: usize| (chunk.row(row)[index], chunk.row(row)[values + index]);
+    let steep = Blame::from(if setup.is_sliver() { Reason::Sliver } else { Reason::Interpolation });
     for (index, &(interpolation, register)) in (4..).zip(&linked.varyings) {
         let form = machine.get(register);
+        let is_loose = |corner: &&Vertex| 2.0 * read(corner.row, index).1 > LOOSE[0];
+        let given =
+            if corners.iter().any(is_loose) { shading.vertex_blame(index) } else { Blame::NONE };
+        form.blame_lanes(lanes, given.or(steep));
         if let Interpolation::Flat | Interpolation::FlatEither = interpolation {
             let [(value, radius), (last, last_radius)] =
                 triangle.triangle.provoking.map(|row| read(row, index));
@@ -157,10 +167,12 @@ pub fn interpolate<S: Simd>(
     }
     for &(input, register) in &linked.built_ins {
         let form = machine.get(register);
+        form.blame_lanes(lanes, steep);
         let (at_corners, radii) = match input {
             Input::Position(2) => (
                 corners.map(|corner| corner.depth),
-                corners.map(|corner| corner.depth_slack + DEPTH),
+                corners
+                    .map(|corner| corner.depth_slack + depth_error(triangle, &shading.precision)),
             ),
             Input::Position(3) => (
                 corners.map(|corner| corner.weight),

@@ -5,29 +5,44 @@ use std::cmp::Ordering;
 use proofmark_scene::Pipeline;
 use smallvec::SmallVec;
 
-use super::ColorBox;
 use super::color::{Boxes, blended};
-use super::fragments::{Entry, Fragments, NONE, Run};
+use super::fragments::{Entry, Fragments, Run};
 use super::interpolate::depth;
 use super::rim::{Bond, Rim, bonds};
+use super::{Blame, Bounder, Outcome, Reason};
 use crate::blend::passes;
-use crate::context::Context;
-use crate::geometry::{Placed, SUBPIXELS, Tile, lanes_with};
-use proofmark_simd::{QUADS, dispatch};
+use crate::geometry::{Placed, SUBPIXELS, Tile};
+use proofmark_simd::{LANES, dispatch};
 
 /// When a sample may be in more states than this, they are merged into one.
 const MAX_STATES: usize = 64;
 
 /// What a sample may hold after some of its fragments.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct State {
-    pub color: ColorBox,
+    pub outcome: Outcome,
     pub depth: [f32; 2],
     /// The unfinished patches that have covered the sample.
     patches: u32,
-    /// The draw that coloured it last, or [`NONE`].
-    pub draw: u32,
-    pub blame: u32,
+}
+
+impl State {
+    /// Whether the two differ at most in what they blame.
+    fn is_like(&self, other: &Self) -> bool {
+        let key = |&Self { outcome, depth, patches }: &Self| {
+            (outcome.color, outcome.loss == Blame::NONE, depth, patches)
+        };
+        key(self) == key(other)
+    }
+
+    /// The same after a fragment of `draw` is left out, with that `loss` and by that `decision`.
+    fn missed(mut self, draw: u32, [loss, decision]: [Blame; 2]) -> Self {
+        let outcome = &mut self.outcome;
+        if outcome.loss == Blame::NONE && loss.or(decision) != Blame::NONE {
+            (outcome.draw, outcome.loss, outcome.decision) = (draw, loss, decision);
+        }
+        self
+    }
 }
 
 pub type States = SmallVec<[State; 4]>;
@@ -46,14 +61,17 @@ struct Fragment<'a> {
 }
 
 pub struct Merger<'a> {
-    pub context: &'a Context<'a>,
+    bounder: &'a Bounder<'a>,
     cleared: State,
 }
 
 impl<'a> Merger<'a> {
-    pub fn new(context: &'a Context<'a>, color: ColorBox) -> Self {
-        let depth = [context.pass.clear_depth.unwrap_or(0.0); 2];
-        Self { context, cleared: State { color, depth, patches: 0, draw: NONE, blame: 0 } }
+    pub fn new(bounder: &'a Bounder<'a>) -> Self {
+        let depth = [bounder.context.pass.clear_depth.unwrap_or(0.0); 2];
+        Self {
+            bounder,
+            cleared: State { outcome: Outcome::certain(bounder.clear), depth, patches: 0 },
+        }
     }
 
     /// Every state that a sample of a block's lane may end in.
@@ -63,25 +81,25 @@ impl<'a> Merger<'a> {
         tile: &Tile,
         [block, lane, sample]: [usize; 3],
     ) -> States {
-        let (pixel, offset) = (Tile::offset(block, lane), self.context.samples[sample]);
+        let Bounder { context, precision, .. } = self.bounder;
+        let (pixel, offset) = (Tile::offset(block, lane), context.samples[sample]);
         let point = [0, 1].map(|axis| (tile.origin[axis] + pixel[axis]) * SUBPIXELS + offset[axis]);
-        let reaches =
-            |entry: &&Entry| lanes_with(entry.quad.samples, sample) >> (lane % 4) & 1 != 0;
-        let entries = fragments.at(QUADS * block + lane / 4).filter(reaches);
+        let reaches = |entry: &&Entry| entry.samples >> sample & 1 != 0;
+        let entries = fragments.at(LANES * block + lane).filter(reaches);
         let fragments: SmallVec<[Fragment; 3]> = entries
             .map(|entry| {
-                let triangle = Placed::new(self.context, entry.triangle);
-                let (plane, slack) = depth(&triangle);
+                let triangle = Placed::new(context, entry.triangle);
+                let (plane, slack) = depth(&triangle, precision);
                 let middle = plane.at_point(point.map(|at| at as f32 / SUBPIXELS as f32));
                 let (near, far) = (middle - slack, middle + slack);
                 Fragment {
                     draw: triangle.triangle.draw,
-                    rim: Rim::new(self.context, &triangle, point)
+                    rim: Rim::new(context, &triangle, point)
                         .filter(|_| !triangle.setup.is_sliver()),
                     depth: [near.clamp(0.0, 1.0), far.clamp(0.0, 1.0)],
                     optional: near < 0.0 || far > 1.0,
-                    runs: &fragments.runs[entry.runs.start as usize..entry.runs.end as usize],
-                    lane: 4 * entry.slot + lane % 4,
+                    runs: fragments.runs(entry),
+                    lane: entry.lane,
                 }
             })
             .collect();
@@ -99,30 +117,38 @@ impl<'a> Merger<'a> {
         let mut after = States::new();
         let mut add = |mut state: State| {
             state.patches &= !(if last { patch } else { 0 });
-            if !after.contains(&state) {
+            if !after.iter().any(|other| other.is_like(&state)) {
                 after.push(state);
             }
         };
         let has_lane = |lanes: u16| lanes >> fragment.lane & 1 != 0;
+        let by_edge = [Blame::NONE, Reason::Edge.into()];
         for &state in states {
             let taken = state.patches & patch != 0;
             if bond.is_some() && (taken || !last_resort) {
-                add(state);
+                add(state.missed(fragment.draw, by_edge));
             }
             if taken && exclusive {
                 continue;
             }
-            let covered = State { patches: state.patches | patch, ..state };
-            let mut may_be_dropped = fragment.optional;
+            let mut covered = State { patches: state.patches | patch, ..state };
+            if bond.is_some() || fragment.optional {
+                covered = covered.missed(fragment.draw, by_edge);
+            }
             for run in fragment.runs {
-                may_be_dropped |= has_lane(run.discarded);
                 if has_lane(run.colored) {
                     let (drawn, may_fail) = self.draw(covered, fragment, run);
                     drawn.into_iter().for_each(&mut add);
-                    may_be_dropped |= may_fail;
+                    if may_fail {
+                        let tie = drawn.map_or(Blame::NONE, |_| Reason::DepthTie.into());
+                        add(covered.missed(fragment.draw, [Blame::NONE, tie]));
+                    }
+                }
+                if has_lane(run.discarded) {
+                    add(covered.missed(fragment.draw, run.blames(fragment.lane)));
                 }
             }
-            if may_be_dropped {
+            if fragment.optional {
                 add(covered);
             }
         }
@@ -131,12 +157,15 @@ impl<'a> Merger<'a> {
 
     /// The state if the fragment passes the depth test, if it can, and whether it can fail.
     fn draw(&self, state: State, fragment: &Fragment, run: &Run) -> (Option<State>, bool) {
-        let (context, lane) = (self.context, fragment.lane);
+        let (context, lane) = (self.bounder.context, fragment.lane);
         let Pipeline { depth: test, blend, .. } =
             *context.pipeline(&context.pass.draws[fragment.draw as usize]);
-        let color = ColorBox::from_words(run.color.each_ref().map(|side| side[lane]));
-        let mut drawn =
-            State { color, draw: fragment.draw, blame: run.blame[lane] as u32, ..state };
+        let (color, [loss, decision]) = (Run::color_box(&run.color, lane), run.blames(lane));
+        let mut outcome = Outcome { color, draw: fragment.draw, loss, decision };
+        if loss.or(decision) == Blame::NONE && state.outcome.decision != Blame::NONE {
+            (outcome.draw, outcome.decision) = (state.outcome.draw, state.outcome.decision);
+        }
+        let mut drawn = State { outcome, ..state };
         let mut may_fail = false;
         if let Some(test) = test {
             let written = run.depth.as_ref().map(|depth| depth.each_ref().map(|side| side[lane]));
@@ -155,14 +184,19 @@ impl<'a> Merger<'a> {
                 return (None, true);
             }
             may_fail = may(false);
+            if may_fail {
+                drawn.outcome.decision = Reason::DepthTie.into();
+            }
             drawn.depth = if test.write { new } else { old };
         }
         if let Some(blend) = blend {
-            drawn.color = dispatch!(context.instruction_set, simd => {
-                let (source, under) = (Boxes::splat(simd, color), Boxes::splat(simd, state.color));
+            drawn.outcome.color = dispatch!(context.instruction_set, simd => {
+                let (source, under) = (Boxes::splat(simd, color), Boxes::splat(simd, state.outcome.color));
                 blended(simd, context.target.format, blend, source, under).lane(0)
             });
-            drawn.blame = if drawn.blame == 0 { state.blame } else { drawn.blame };
+            if loss == Blame::NONE && state.outcome.loss != Blame::NONE {
+                (drawn.outcome.draw, drawn.outcome.loss) = (state.outcome.draw, state.outcome.loss);
+            }
         }
         (Some(drawn), may_fail)
     }
@@ -174,7 +208,7 @@ fn merged(states: &[State]) -> States {
     for state in states {
         match merged.iter_mut().find(|other| other.patches == state.patches) {
             Some(other) => {
-                other.color = other.color.hull(state.color);
+                other.outcome = other.outcome.hull(state.outcome);
                 other.depth =
                     [other.depth[0].min(state.depth[0]), other.depth[1].max(state.depth[1])];
             }

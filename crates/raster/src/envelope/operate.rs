@@ -1,13 +1,15 @@
 //! Each operation on forms: continuous ones carry their errors on, and steps fork.
 
-use super::bounds;
+use super::blame::{Blame, Reason};
 use super::form::Form;
-use super::paths::Paths;
-use super::precision::{ARCSINE, CUBE_LEVEL};
+use super::paths::{Decision, Paths};
+use super::precision::{ARCSINE, CUBE_LEVEL, HYPERBOLIC_TANGENT};
 use super::span::Span;
+use super::{bounds, regroup};
 use crate::program::{Instruction, Op};
 use proofmark_simd::*;
 
+/// There is no default arm, so that no operation is taken to be exact unless it is listed so.
 #[inline(always)]
 pub fn operate<S: Simd>(
     simd: S,
@@ -16,111 +18,129 @@ pub fn operate<S: Simd>(
     registers: &[Form<S>],
     paths: &mut Paths<S>,
 ) {
-    let &Instruction { operands, results, line, .. } = instruction;
+    use Op::*;
+    let &Instruction { operands, results, addends, site, .. } = instruction;
     let ([a, b, c, d], result) =
         (operands.map(|register| &registers[register as usize]), &registers[results[0] as usize]);
     let executing = &registers[instruction.mask as usize].center;
     match op {
-        Op::Add => result.apply([a, b], line, bounds::add(a.span(), b.span())),
-        Op::Sub => result.apply([a, b], line, bounds::sub(a.span(), b.span())),
-        Op::Mul => result.apply([a, b], line, bounds::mul(a.span(), b.span())),
-        Op::Square => result.apply([a], line, bounds::square(a.span())),
-        Op::MulAdd if operands[0] == operands[1] => {
-            result.apply([a, c], line, bounds::square_add(a.span(), c.span()));
+        Add => result.regroup([a, b], site, regroup::add(a.operand(), b.operand(), addends)),
+        Sub => result.regroup([a, b], site, regroup::sub(a.operand(), b.operand(), addends)),
+        Mul => result.regroup([a, b], site, regroup::mul(a.operand(), b.operand())),
+        Square => result.regroup([a], site, regroup::square(a.operand())),
+        MulAdd if operands[0] == operands[1] => {
+            result.regroup([a, c], site, regroup::square_add(a.operand(), c.operand(), addends));
         }
-        Op::MulAdd => result.apply([a, b, c], line, bounds::mul_add(a.span(), b.span(), c.span())),
-        Op::Div | Op::Min | Op::Max | Op::Atan2 => {
+        MulAdd => {
+            let sides = [a.operand(), b.operand(), c.operand()];
+            result.regroup([a, b, c], site, regroup::mul_add(sides, addends));
+        }
+        Div => {
+            result.regroup([a, b], site, regroup::div(a.operand(), b.span()));
+            result.blame_domain(b.span().largest().simd_eq(0.0), site);
+        }
+        Neg => result.negate(a),
+        Min | Max | Atan2 => {
+            let (x, y) = (a.span(), b.span());
             let linear = match op {
-                Op::Div => bounds::div(a.span(), b.span()),
-                Op::Min => bounds::minimum(a.span(), b.span()),
-                Op::Max => bounds::maximum(a.span(), b.span()),
-                _ => bounds::atan2(a.span(), b.span()),
+                Min => bounds::minimum(x, y),
+                Max => bounds::maximum(x, y),
+                _ => bounds::atan2(x, y),
             };
-            result.apply([a, b], line, linear);
+            result.apply([a, b], site, linear);
+            if op == Atan2 {
+                result.blame_domain(max(x.largest(), y.largest()).simd_eq(0.0), site);
+            }
         }
-        Op::Neg
-        | Op::Abs
-        | Op::Sqrt
-        | Op::InverseSqrt
-        | Op::Exp2
-        | Op::Log2
-        | Op::PowLog2
-        | Op::Sin
-        | Op::Cos
-        | Op::Within
-        | Op::Mixed
-        | Op::InverseSine
-        | Op::CubeLevel => {
-            let x = a.span();
-            let linear = match op {
-                Op::Neg => bounds::neg(x),
-                Op::Abs => bounds::abs(x),
-                Op::Sqrt => bounds::sqrt(x),
-                Op::InverseSqrt => bounds::inverse_sqrt(x),
-                Op::Exp2 => bounds::exp2(x),
+        Abs | Sqrt | InverseSqrt | Exp2 | Log2 | PowLog2 | Sin | Cos | Within | Mixed
+        | MayFlush | InverseSine | HyperbolicTangent | CubeLevel => {
+            let (x, y, nowhere) = (a.span(), b.span(), mask(simd, 0));
+            let (linear, outside) = match op {
+                Abs => (bounds::abs(x), nowhere),
+                Sqrt => (bounds::sqrt(x), x.high.simd_lt(0.0)),
+                InverseSqrt => (bounds::inverse_sqrt(x), x.high.simd_le(0.0)),
+                Exp2 => (bounds::exp2(x), x.low.simd_ge(f32::MAX_EXP as f32)),
                 // A plain logarithm's second operand is 0.
-                Op::Log2 | Op::PowLog2 => bounds::log2(x, b.span().low.simd_gt(0.0)),
-                Op::Sin | Op::Cos => bounds::wave(x, op == Op::Sin),
-                Op::Mixed => bounds::mixed(x, [b.span(), c.span()], d.span()),
-                Op::Within => bounds::within(x, b.span(), c.span()),
-                _ => {
-                    bounds::same(x).widened(if op == Op::CubeLevel { CUBE_LEVEL } else { ARCSINE })
-                }
+                Log2 | PowLog2 => (
+                    bounds::log2(x, y.low.simd_gt(0.0)),
+                    x.high.simd_lt(0.0) | x.high.simd_eq(0.0) & y.high.simd_le(0.0),
+                ),
+                Sin | Cos => (bounds::wave(x, op == Sin), nowhere),
+                Mixed => (bounds::mixed(x, [y, c.span()], d.span()), nowhere),
+                Within => (bounds::within(x, y, c.span()), nowhere),
+                MayFlush => (bounds::same(x).or_flushed(x.signs()), nowhere),
+                InverseSine => (bounds::same(x).widened(ARCSINE), nowhere),
+                HyperbolicTangent => (bounds::same(x).widened(HYPERBOLIC_TANGENT), nowhere),
+                CubeLevel => (bounds::same(x).widened(CUBE_LEVEL), nowhere),
+                _ => unreachable!("the arm above lists it"),
             };
-            result.apply([a], line, linear);
+            result.apply([a], site, linear);
+            result.blame_domain(outside, site);
         }
-        Op::MipLevel => {
-            result.set_between(
-                bounds::mip_level([a.span(), b.span(), c.span(), d.span()]),
-                &[a, b, c, d],
-                line,
-            );
+        MipLevel => {
+            let levels = bounds::mip_level([a.span(), b.span(), c.span(), d.span()]);
+            result.set_between(levels, &[a, b, c, d], site);
         }
-        Op::FromSint | Op::FromUint => {
-            result.set_between(
-                bounds::from_integer(op.apply_once(simd, [&a.center; 4])),
-                &[],
-                line,
-            );
+        FromSint | FromUint => {
+            let nearest = op.apply_once(simd, [&a.center; 4]);
+            result.set_between(bounds::from_integer(nearest), &[], site);
         }
-        Op::Floor | Op::Trunc | Op::Round | Op::RoundEitherWay | Op::Exponent => {
-            let Span { low, high, .. } = a.span();
+        Floor | Trunc | Round | RoundEitherWay | Exponent => {
+            let Span { center, low, high } = a.span();
             let (low, high) = match op {
-                Op::RoundEitherWay => (low.floor(), high.ceil()),
+                RoundEitherWay => (low.floor(), high.ceil()),
                 _ => {
                     (op.apply_once(simd, [&low.into(); 4]), op.apply_once(simd, [&high.into(); 4]))
                 }
             };
-            let open = (high - low).simd_eq(1.0) & is_true(executing.get());
-            let taken = pick(paths.fork(is_true(executing.get()), open, line), high, low);
-            result.set_between([taken, pick(open, taken, high)], &[a], line);
+            let lanes = is_true(executing.get());
+            let open = (high - low).simd_eq(1.0) & lanes;
+            let likely = op.apply_once(simd, [&center.into(); 4]).simd_eq(high);
+            let up = paths.fork(Decision { lanes, open, likely, operands: &[a], site });
+            let taken = pick(up, high, low);
+            result.set_between([taken, pick(open, taken, high)], &[a], site);
         }
-        Op::Less | Op::LessEqual | Op::Equal => {
+        Less | LessEqual | Equal => {
             let (x, y) = (a.span(), b.span());
             let (always, possibly) = match op {
-                Op::Less => (x.high.simd_lt(y.low), x.low.simd_lt(y.high)),
-                Op::LessEqual => (x.high.simd_le(y.low), x.low.simd_le(y.high)),
+                Less => (x.high.simd_lt(y.low), x.low.simd_lt(y.high)),
+                LessEqual => (x.high.simd_le(y.low), x.low.simd_le(y.high)),
                 _ => (
                     x.high.simd_le(y.low) & y.high.simd_le(x.low),
                     x.low.simd_le(y.high) & y.low.simd_le(x.high),
                 ),
             };
             let always = always & x.is_defined() & y.is_defined();
-            result.set_exact(truth(
-                always | paths.fork(is_true(executing.get()), possibly & !always, line),
-            ));
+            let (lanes, open) = (is_true(executing.get()), possibly & !always);
+            let likely = match op {
+                Less => x.center.simd_lt(y.center),
+                LessEqual => x.center.simd_le(y.center),
+                _ => x.center.simd_eq(y.center),
+            };
+            let holds = paths.fork(Decision { lanes, open, likely, operands: &[a, b], site });
+            result.set_exact(truth(always | holds));
         }
-        Op::Select => result.select(is_true(a.center.get()), b, c),
-        Op::Pin | Op::Require => {
-            let x = a.span();
+        Either => {
+            let (lanes, open) = (is_true(executing.get()), is_true(a.center.get()));
+            let decision = Decision { lanes, open, likely: mask(simd, 0), operands: &[], site };
+            result.set_exact(truth(paths.fork(decision)));
+        }
+        Select => result.select(is_true(a.center.get()), b, c),
+        Pin | Require => {
+            let (x, lanes) = (a.span(), is_true(executing.get()));
+            if op == Require {
+                let outside = !is_true(b.center.get());
+                paths.lose(outside & lanes, Blame::new(Reason::Undefined, site).splat(simd));
+            }
             let in_doubt = a.residual.get().simd_gt(0.0) | x.low.simd_lt(x.high);
-            let lost = if op == Op::Pin { in_doubt } else { !is_true(b.center.get()) };
-            paths.lose(
-                lost & is_true(executing.get()),
-                x.is_loose().select(a.blame.get(), ints(simd, line as i32)),
-            );
+            let own = Blame::new(Reason::Bits, site).splat(simd);
+            paths.lose(in_doubt & lanes, x.is_loose().select(a.blame.get(), own));
             result.set_exact(x.center);
         }
-        _ => result.set_exact(op.apply_once(simd, [&a.center, &b.center, &c.center, &d.center])),
+        ToSint | ToUint | IntAdd | IntSub | IntMul | SintDiv | UintDiv | IntEqual | SintLess
+        | UintLess | And | Or | Xor | ShiftLeft | SintShiftRight | UintShiftRight
+        | LeadingZeros | CountOnes | ReverseBits => {
+            result.set_exact(op.apply_once(simd, [&a.center, &b.center, &c.center, &d.center]));
+        }
     }
 }

@@ -8,14 +8,42 @@
 //! unknowns. If a run then forks elsewhere than the run that it retraces, paths could be missed, so
 //! the lane is given up.
 
+use super::blame::{Blame, Reason};
+use super::form::{Form, widest_blame};
+use super::precision::FLUSHED_TERMS;
+use crate::program::Site;
 use proofmark_simd::*;
 
-/// Paths that one invocation may have, and forks on one path. Past either, anything is allowed.
-pub const MAX_PATHS: usize = 48;
+/// Forks on one path. Past them, anything is allowed.
 const MAX_FORKS: u32 = 16;
 
+/// Which of a shader's paths to follow.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Explore {
+    /// Only the one that takes the likelier side of every fork. A driver usually takes it too.
+    Likeliest,
+    /// Each, up to [`Explore::MAX_PATHS`].
+    All,
+}
+
+impl Explore {
+    /// Paths that one invocation may have. Past them, anything is allowed.
+    pub const MAX_PATHS: usize = 48;
+}
+
+/// A choice between two sides, which `lanes` make and which is a fork where it is `open`.
+pub struct Decision<'a, S: Simd> {
+    pub lanes: Mask<S>,
+    pub open: Mask<S>,
+    /// Where the second side is the likelier.
+    pub likely: Mask<S>,
+    /// The values that it rests on.
+    pub operands: &'a [&'a Form<S>],
+    pub site: Site,
+}
+
 pub struct Paths<S: Simd> {
-    /// Bit `n` is the side to take at a lane's fork `n`.
+    /// Bit `n` is set to take the less likely side at a lane's fork `n`.
     sides: Ints<S>,
     /// The bit of each lane's next fork in this run.
     next: Ints<S>,
@@ -23,8 +51,10 @@ pub struct Paths<S: Simd> {
     decisions: Ints<S>,
     /// For each fork of each lane, the decision at which it was first met.
     places: [[i32; LANES]; MAX_FORKS as usize],
-    /// The line of each lane's last fork, or the line where it was lost.
-    pub line: Ints<S>,
+    /// The [`Blame`] of each lane's last unlikely turn, or else of its last fork.
+    pub decision: Ints<S>,
+    /// The [`Blame`] for losing a lane, or else of the first loose value that it forked on.
+    pub loss: Ints<S>,
     /// Where nothing can be said of the invocation.
     pub lost: Mask<S>,
 }
@@ -37,7 +67,8 @@ impl<S: Simd> Paths<S> {
             next: zero + 1,
             decisions: zero,
             places: Default::default(),
-            line: zero,
+            decision: zero,
+            loss: zero,
             lost: mask(simd, 0),
         }
     }
@@ -52,7 +83,7 @@ impl<S: Simd> Paths<S> {
     fn start_run(&mut self, sides: Ints<S>) {
         let zero = ints(sides.simd, 0);
         (self.sides, self.next, self.decisions) = (sides, zero + 1, zero);
-        (self.line, self.lost) = (zero, mask(sides.simd, 0));
+        (self.decision, self.loss, self.lost) = (zero, zero, mask(sides.simd, 0));
     }
 
     /// The lanes that have yet to reach the fork at which this run leaves an earlier one.
@@ -67,22 +98,36 @@ impl<S: Simd> Paths<S> {
         self.next.simd_gt(1) | self.lost
     }
 
-    /// Counts a decision of `lanes`, which is a fork where `open`. Returns the lanes that take its
-    /// second side in this run.
+    /// Counts a decision, and returns the open lanes that take its second side in this run.
     #[inline(always)]
-    pub fn fork(&mut self, lanes: Mask<S>, open: Mask<S>, line: u32) -> Mask<S> {
-        self.decisions -= lanes.to_vector();
-        let open = open & lanes & !self.lost;
-        if !open.any_true() {
-            return open;
+    pub fn fork(&mut self, decision: Decision<S>) -> Mask<S> {
+        self.decisions -= decision.lanes.to_vector();
+        let open = decision.open & decision.lanes & !self.lost;
+        if open.any_true() { self.take_sides(open, &decision) } else { open }
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn take_sides(&mut self, open: Mask<S>, decision: &Decision<S>) -> Mask<S> {
+        let (simd, unlikely) = (open.token(), (self.sides & self.next).simd_gt(0));
+        let has_turned = (self.sides & (self.next - 1)).simd_gt(0);
+        let mut is_tiny = Mask::splat(simd, !decision.operands.is_empty());
+        for operand in decision.operands {
+            is_tiny &= operand.span().largest().simd_le(16.0 * FLUSHED_TERMS);
         }
-        let second = open & (self.sides & self.next).simd_gt(0);
-        self.line = open.select(ints(open.token(), line as i32), self.line);
-        self.lost |= open & self.next.simd_ge(1 << MAX_FORKS);
+        let (close, tiny) = (
+            Blame::new(Reason::Decision, decision.site),
+            Blame::new(Reason::Subnormal, decision.site),
+        );
+        let here = is_tiny.select(tiny.splat(simd), close.splat(simd));
+        self.decision = (open & (unlikely | !has_turned)).select(here, self.decision);
+        let loss = widest_blame(simd, decision.operands, ints(simd, 0));
+        self.loss = (open & self.loss.simd_eq(0)).select(loss, self.loss);
+        self.give_up(open & self.next.simd_ge(1 << MAX_FORKS));
         let strayed = self.note_places(lanes_of(open & !self.lost));
-        self.lost |= mask(open.token(), strayed);
+        self.give_up(mask(simd, strayed));
         self.next = open.select(self.next << 1, self.next);
-        second
+        open & (unlikely ^ decision.likely)
     }
 
     /// Notes where `lanes` fork, and returns those that have strayed from the run that they retrace.
@@ -103,20 +148,29 @@ impl<S: Simd> Paths<S> {
         &mut self,
         [mut first, last]: [Floats<S>; 2],
         mut lanes: Mask<S>,
-        line: u32,
+        site: Site,
     ) -> Floats<S> {
         while lanes.any_true() {
-            lanes = self.fork(lanes, first.simd_lt(last), line);
+            let (open, likely) = (first.simd_lt(last), mask(first.simd, 0));
+            lanes = self.fork(Decision { lanes, open, likely, operands: &[], site });
             first = pick(lanes, first + 1.0, first);
         }
         first
     }
 
-    /// Gives up on `lanes`.
+    /// Says nothing more of `lanes`, for the reason `blame`.
     #[inline(always)]
-    pub fn lose(&mut self, lanes: Mask<S>, line: Ints<S>) {
-        self.line = (lanes & !self.lost).select(line, self.line);
+    pub fn lose(&mut self, lanes: Mask<S>, blame: Ints<S>) {
+        self.loss = (lanes & !self.lost).select(blame, self.loss);
         self.lost |= lanes;
+    }
+
+    /// Loses `lanes` for their many forks, which a loose value explains if there is one.
+    #[inline(always)]
+    pub fn give_up(&mut self, lanes: Mask<S>) {
+        let site = self.decision & ((1 << Site::BITS) - 1);
+        let own = Blame::from(Reason::TooManyDecisions).splat(site.simd) | site;
+        self.lose(lanes, self.loss.simd_eq(0).select(own, self.loss));
     }
 
     /// The lanes that have another path after this one.

@@ -4,8 +4,9 @@ use proofmark_scene::{Filter, Sampler};
 
 use super::footprint::{Footprint, Hull};
 use super::paths::Paths;
-use super::precision::{FILTER_LEVELS, Precision, SRGB_LEVELS, TEXEL_LEVELS};
+use super::precision::{FILTER_LEVELS, MIP_WEIGHT, Precision, SRGB_LEVELS, TEXEL_LEVELS};
 use super::span::Span;
+use crate::program::Site;
 use crate::texture::Texels;
 use proofmark_simd::*;
 
@@ -33,7 +34,9 @@ pub struct Lookup<'a, S: Simd> {
     pub executing: Mask<S>,
     /// A bit for each channel that is wanted.
     pub channels: u32,
-    pub line: u32,
+    /// Whether the mip level comes from derivatives.
+    pub implicit: bool,
+    pub site: Site,
 }
 
 impl<S: Simd> Lookup<'_, S> {
@@ -46,11 +49,16 @@ impl<S: Simd> Lookup<'_, S> {
         stops: &mut Vec<Stop<S>>,
     ) -> [Bounds<S>; 4] {
         let (step, last) = (self.precision.mip_levels(), (self.texels.levels - 1) as f32);
-        let mut from = pick(self.executing, clamp(level.low - step, 0.0, last), 0.0);
-        let mut to = pick(self.executing, clamp(level.high + step, 0.0, last), 0.0);
+        let (mut from, mut to) = (level.low - step, level.high + step);
+        if self.sampler.mip_filter == Filter::Linear && !self.implicit {
+            from = min(from, max(level.low - MIP_WEIGHT, level.low.floor()));
+            to = max(to, min(level.high + MIP_WEIGHT, level.high.ceil()));
+        }
+        from = pick(self.executing, clamp(from, 0.0, last), 0.0);
+        to = pick(self.executing, clamp(to, 0.0, last), 0.0);
         if self.sampler.mip_filter == Filter::Nearest {
             from =
-                paths.choose([(from - 0.5).ceil(), (to + 0.5).floor()], self.executing, self.line);
+                paths.choose([(from - 0.5).ceil(), (to + 0.5).floor()], self.executing, self.site);
             to = from;
         }
 
@@ -146,9 +154,10 @@ fn texel_error<S: Simd>(texels: &Texels, channel: usize, linear: Floats<S>) -> F
     fma(curve_slope_at_most, SRGB_LEVELS, plain)
 }
 
-/// The range of each channel that `textureLoad` gives at `[x, y, level, layer]`.
+/// The range of each channel that `textureLoad` gives at `[x, y, level, layer]`, and whether that
+/// lies inside the texture.
 #[inline(always)]
-pub fn fetched<S: Simd>(texels: &Texels, at: [Floats<S>; 4]) -> [[Floats<S>; 2]; 4] {
+pub fn fetched<S: Simd>(texels: &Texels, at: [Floats<S>; 4]) -> ([[Floats<S>; 2]; 4], Mask<S>) {
     let (simd, planes) = (at[0].simd, &texels.planes);
     let (least, inside) = texels.fetch(simd, &planes[0], at);
     let greatest = if planes.len() > 1 { texels.fetch(simd, &planes[1], at).0 } else { least };
@@ -161,5 +170,5 @@ pub fn fetched<S: Simd>(texels: &Texels, at: [Floats<S>; 4]) -> [[Floats<S>; 2];
             pick(inside, min(greatest[channel] + error, 1.0), 1.0),
         ];
     }
-    ranges
+    (ranges, inside)
 }

@@ -1,4 +1,4 @@
-//! Finds, for each sample of a tile, every triangle that may affect it.
+//! Finds, for each wanted sample of a tile, every triangle that may affect it.
 //!
 //! Triangles are scanned from last to first, so a sample that one of them certainly paints over is
 //! closed to those before it. With an ordinary depth test, a first scan finds the depth behind
@@ -9,6 +9,7 @@ use proofmark_scene::Compare;
 use super::collector::Collector;
 use super::interpolate::depth;
 use super::precision::Precision;
+use super::{Bounder, Explore};
 use crate::blend::passing;
 use crate::context::Context;
 use crate::geometry::*;
@@ -28,6 +29,7 @@ pub fn nearest_wins(context: &Context) -> bool {
 /// Scans one tile after another.
 pub struct Scanner<'a, S: Simd> {
     context: &'a Context<'a>,
+    precision: Precision,
     pub collector: Collector<'a, S>,
     /// For each sample, the depth behind which fragments cannot matter; empty unless the nearest
     /// fragment wins.
@@ -36,22 +38,19 @@ pub struct Scanner<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Scanner<'a, S> {
-    pub fn new(
-        simd: S,
-        context: &'a Context<'a>,
-        precision: Precision,
-        nearest_wins: bool,
-    ) -> Self {
+    pub fn new(simd: S, bounder: &'a Bounder<'a>, explore: Explore, nearest_wins: bool) -> Self {
+        let Bounder { context, precision, .. } = *bounder;
         let horizon = vec![TilePlane::ZERO; if nearest_wins { context.samples.len() } else { 0 }];
         Self {
             context,
-            collector: Collector::new(simd, context, precision),
+            precision,
+            collector: Collector::new(simd, bounder, explore),
             horizon,
             blocks: Vec::new(),
         }
     }
 
-    /// Scans a tile that has `N` samples to a pixel.
+    /// Scans the tile that the collector has started on, which has `N` samples to a pixel.
     #[simd]
     pub fn scan_tile<const N: usize>(
         &mut self,
@@ -59,19 +58,22 @@ impl<'a, S: Simd> Scanner<'a, S> {
         geometry: &'a Geometry,
         tile: Tile,
     ) -> Result<(), EndlessLoop> {
-        self.collector.clear(tile);
         for horizon in &mut self.horizon {
             horizon.0.fill([f32::INFINITY.to_bits() as i32; LANES]);
         }
         if !self.horizon.is_empty() {
             for triangle in geometry.within(&tile) {
-                self.occlude::<N>(simd, &tile, &Placed::new(self.context, triangle));
+                if tile.any_within(&self.collector.open, triangle.1.pixels()) {
+                    self.occlude::<N>(simd, &tile, &Placed::new(self.context, triangle));
+                }
             }
         }
         for (scanned, triangle) in geometry.within(&tile).rev().enumerate() {
-            let triangle = Placed::new(self.context, triangle);
-            self.scan::<N>(simd, &tile, &triangle);
-            self.collector.add(&triangle, &self.blocks)?;
+            if tile.any_within(&self.collector.open, triangle.1.pixels()) {
+                let triangle = Placed::new(self.context, triangle);
+                self.scan::<N>(simd, &tile, &triangle);
+                self.collector.add(&triangle, &self.blocks)?;
+            }
             if is_time_to_look(scanned) && self.collector.open == [0; BLOCKS] {
                 break;
             }
@@ -94,12 +96,16 @@ impl<'a, S: Simd> Scanner<'a, S> {
             return;
         }
         let (certain, (plane, slack)) =
-            (self.certain::<N>(simd, tile, &triangle.setup), depth(triangle));
+            (self.certain::<N>(simd, tile, &triangle.setup), depth(triangle, &self.precision));
+        let open = &self.collector.open;
         let (firsts, horizons) = (tile.first_points::<N>(context), &mut self.horizon[..N]);
         certain.for_each_block(
             tile.blocks(triangle.triangle.pixels()),
             #[inline(always)]
             |block| {
+                if open[block] == 0 {
+                    return;
+                }
                 for (sample, horizon) in horizons.iter_mut().enumerate() {
                     let middle = plane.at(Tile::block_points(simd, block, firsts[sample]));
                     let (near, far) = (middle - slack, middle + slack);
@@ -119,7 +125,8 @@ impl<'a, S: Simd> Scanner<'a, S> {
         let (context, setup, pixels) = (self.context, &triangle.setup, triangle.triangle.pixels());
         let possible: Coverage<S, N> =
             Coverage::new(simd, setup, tile, &context.samples, |edge| -edge.margin(setup.slack));
-        let (certain, (plane, slack)) = (self.certain::<N>(simd, tile, setup), depth(triangle));
+        let (certain, (plane, slack)) =
+            (self.certain::<N>(simd, tile, setup), depth(triangle, &self.precision));
         let writes_depth = context.linked(triangle.draw).fragment.depth.is_some();
         let test = context.pipeline(triangle.draw).depth.map(|state| state.compare);
         let cleared = floats(simd, context.pass.clear_depth.unwrap_or(0.0));

@@ -1,124 +1,118 @@
-//! Turns the samples of a tile into the boxes of its pixels.
+//! Turns the fragments of a tile into the outcomes of its pixels.
 
 use smallvec::SmallVec;
 
-use super::ColorBox;
 use super::boxes::Patch;
-use super::collector::Collector;
 use super::color::{self, Boxes};
-use super::fragments::NONE;
-use super::merge::{Merger, State, States};
+use super::fragments::{Entry, Fragments, NONE, Run};
+use super::merge::{Merger, States};
+use super::{Blame, Bounder, ColorBox, Outcome};
 use crate::context::{Context, Product};
-use crate::geometry::{BLOCKS, TILE, Tile, TilePlane, lanes_with_any};
+use crate::geometry::{BLOCKS, Tile};
 use proofmark_simd::*;
 
-/// A sample with more boxes than this is resolved by their hull.
-const MAX_BOXES_TO_RESOLVE: usize = 4;
+/// A sample with more outcomes than this is resolved by their hull.
+const MAX_OUTCOMES_TO_RESOLVE: usize = 4;
 
-type BoxList = SmallVec<[ColorBox; 4]>;
+type Outcomes = SmallVec<[Outcome; 4]>;
 
-/// The pixels of the tile that `collector` has finished.
-#[simd]
-pub fn settle<S: Simd>(simd: S, merger: &Merger, collector: &mut Collector<S>) -> Patch {
-    let (context, Collector { tile, colors, origins, tangled, fragments, .. }) =
-        (merger.context, collector);
-    if let [a, b, c, d] = &mut colors[..] {
-        for block in 0..BLOCKS {
-            let samples = [&*a, b, c, d].map(|[low, high]| Boxes {
-                low: low.0[block].simd_into(simd),
-                high: high.0[block].simd_into(simd),
-            });
-            let Boxes { low, high } = color::resolved(simd, context.target.format, &samples);
-            (a[0].0[block], a[1].0[block]) = (low.into(), high.into());
-        }
-    }
-    let ([low, high], [draws, blames]) = (&mut colors[0], &mut **origins);
-    let (mut others, mut several) = (Vec::new(), Box::new([0; BLOCKS]));
-    for block in 0..BLOCKS {
-        for lane in bits(lanes_with_any(tangled[block]).into()) {
+/// The lanes `wanted` of each block of a tile whose `fragments` have all been shaded.
+pub fn settle(
+    bounder: &Bounder,
+    tile: &Tile,
+    wanted: &[u16; BLOCKS],
+    fragments: &Fragments,
+) -> Patch {
+    let (context, merger, mut patch) = (bounder.context, Merger::new(bounder), Patch::default());
+    for (block, &lanes) in wanted.iter().enumerate() {
+        for lane in bits(lanes.into()) {
+            let (place, mut is_complete) = (LANES * block + lane, true);
+            for entry in fragments.at(place) {
+                let last = fragments.runs(entry).last().expect("a vector runs at least once");
+                is_complete &= last.unfinished >> entry.lane & 1 == 0;
+            }
+            let mut entries = fragments.at(place);
+            let only = entries.next().filter(|_| entries.next().is_none());
+            let only = only.filter(|_| context.product == Product::Color);
+            let pixel = tile.pixel(context.target.size, block, lane);
+            if let Some(outcome) = only.and_then(|entry| plain(entry, fragments.runs(entry))) {
+                patch.push(pixel, is_complete, &[outcome]);
+                continue;
+            }
             let samples = (0..context.samples.len())
                 .map(|sample| merger.states(fragments, tile, [block, lane, sample]));
-            let (boxes, source) = combine(context, &samples.collect::<SmallVec<[_; 4]>>());
-            low.0[block][lane] = i32::from_le_bytes(boxes[0].low);
-            high.0[block][lane] = i32::from_le_bytes(boxes[0].high);
-            (draws.0[block][lane], blames.0[block][lane]) =
-                (source.draw as i32, source.blame as i32);
-            let [x, y] = Tile::offset(block, lane);
-            let place = (y * TILE + x) as usize;
-            several[place / LANES] |= u16::from(boxes.len() > 1) << (place % LANES);
-            others.extend(boxes[1..].iter().map(|&other| (place, other)));
+            let outcomes = combine(context, &samples.collect::<SmallVec<[_; 4]>>());
+            patch.push(pixel, is_complete, &outcomes);
         }
     }
-    others.sort_by_key(|&(place, _)| place);
-
-    let is_blamed = blames.0.as_flattened().iter().fold(0, |any, line| any | line) != 0;
-    let (mut planes, mut blamed) =
-        (bytemuck::zeroed_box::<[TilePlane; 3]>(), is_blamed.then(bytemuck::zeroed_box));
-    let rows = planes.iter_mut().chain(blamed.as_deref_mut());
-    for (plane, rows) in [low, high, draws, blames].into_iter().zip(rows) {
-        for (pair, rows) in rows.0.as_chunks_mut().0.iter_mut().enumerate() {
-            *rows = plane.two_rows(simd, pair);
-        }
-    }
-    Patch { planes, blames: blamed, others, several }
+    patch
 }
 
-/// A pixel's boxes, the widest first, and the state that best explains them.
-fn combine(context: &Context, samples: &[States]) -> (BoxList, State) {
-    let source =
-        samples.iter().flatten().max_by_key(|state| (state.draw != NONE, state.color.width()));
-    let boxes = |states: &States| distinct(states.iter().map(|state| state.color));
-    let boxes = match samples {
+/// The outcome of a pixel's only fragment, if it is sure to be drawn and has run down one path.
+/// Most pixels are such.
+fn plain(entry: &Entry, runs: &[Run]) -> Option<Outcome> {
+    let (run, lane) = (&runs[0], entry.lane);
+    let again = runs.get(1).map_or(0, |run| run.colored | run.discarded);
+    (entry.is_sure && (run.colored & !run.discarded & !again) >> lane & 1 != 0).then(|| {
+        let ([loss, decision], draw) = (run.blames(lane), entry.triangle.1.draw);
+        Outcome { color: Run::color_box(&run.on_clear, lane), draw, loss, decision }
+    })
+}
+
+/// A pixel's outcomes, from the states of its samples.
+fn combine(context: &Context, samples: &[States]) -> Outcomes {
+    let outcomes = |states: &States| distinct(states.iter().map(|state| state.outcome));
+    match samples {
         [states] if context.product == Product::Depth => {
-            let widen = |[near, far]: [f32; 2], state: &State| {
+            let depths = states.iter().fold([1.0f32, 0.0], |[near, far], state| {
                 [near.min(state.depth[0]), far.max(state.depth[1])]
-            };
-            BoxList::from_slice(&[ColorBox::from_depths(states.iter().fold([1.0, 0.0], widen))])
+            });
+            Outcomes::from_slice(&[Outcome::certain(ColorBox::from_depths(depths))])
         }
         [a, b, c, d] => {
-            let choices = [a, b, c, d].map(boxes).map(|boxes| match boxes.len() {
-                ..=MAX_BOXES_TO_RESOLVE => boxes,
-                _ => boxes.into_iter().reduce(ColorBox::hull).into_iter().collect(),
+            let choices = [a, b, c, d].map(outcomes).map(|outcomes| match outcomes.len() {
+                ..=MAX_OUTCOMES_TO_RESOLVE => outcomes,
+                _ => outcomes.into_iter().reduce(Outcome::hull).into_iter().collect(),
             });
             distinct(
                 dispatch!(context.instruction_set, simd => resolve_each(simd, context, &choices)),
             )
         }
-        _ => boxes(&samples[0]),
-    };
-    (boxes, *source.expect("every sample has a state"))
+        _ => outcomes(&samples[0]),
+    }
 }
 
-/// The pixel that each way to choose a box for every sample resolves to.
-fn resolve_each<S: Simd>(simd: S, context: &Context, choices: &[BoxList; 4]) -> Vec<ColorBox> {
-    let (ways, mut resolved) = (choices.iter().map(BoxList::len).product::<usize>(), Vec::new());
+/// The pixel that each way to choose an outcome for every sample resolves to.
+fn resolve_each<S: Simd>(simd: S, context: &Context, choices: &[Outcomes; 4]) -> Vec<Outcome> {
+    let (ways, mut resolved) = (choices.iter().map(Outcomes::len).product::<usize>(), Vec::new());
     for first in (0..ways).step_by(LANES) {
-        let (mut samples, count) =
-            ([Boxes::splat(simd, ColorBox::ANY); 4], LANES.min(ways - first));
-        for lane in 0..count {
-            let mut way = first + lane;
+        let mut samples = [Boxes::splat(simd, ColorBox::ANY); 4];
+        for lane in 0..LANES.min(ways - first) {
+            let (mut way, mut pixel) = (first + lane, Outcome::certain(ColorBox::ANY));
             for (sample, choices) in samples.iter_mut().zip(choices) {
-                let ColorBox { low, high } = choices[way % choices.len()];
-                (sample.low[lane], sample.high[lane]) =
-                    (i32::from_le_bytes(low), i32::from_le_bytes(high));
-                way /= choices.len();
+                let chosen = choices[way % choices.len()];
+                sample.low[lane] = i32::from_le_bytes(chosen.color.low);
+                sample.high[lane] = i32::from_le_bytes(chosen.color.high);
+                (way, pixel) = (way / choices.len(), pixel.hull(chosen));
             }
+            resolved.push(pixel);
         }
         let boxes = color::resolved(simd, context.target.format, &samples);
-        resolved.extend((0..count).map(|lane| boxes.lane(lane)));
+        for (lane, pixel) in resolved[first..].iter_mut().enumerate() {
+            pixel.color = boxes.lane(lane);
+        }
     }
     resolved
 }
 
-/// The boxes that no other encloses, the widest first.
-fn distinct(boxes: impl IntoIterator<Item = ColorBox>) -> BoxList {
-    let mut kept = BoxList::new();
-    for new in boxes {
-        if !kept.iter().any(|old| old.encloses(new)) {
-            kept.retain(|old| !new.encloses(*old));
+/// The outcomes that differ in their colours, in whether they are drawn or in whether they are firm.
+fn distinct(outcomes: impl IntoIterator<Item = Outcome>) -> Outcomes {
+    let key = |one: &Outcome| (one.color, one.draw == NONE, one.loss == Blame::NONE);
+    let mut kept = Outcomes::new();
+    for new in outcomes {
+        if !kept.iter().any(|old| key(old) == key(&new)) {
             kept.push(new);
         }
     }
-    kept.sort_by_key(|kept| std::cmp::Reverse(kept.width()));
     kept
 }

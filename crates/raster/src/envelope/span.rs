@@ -1,9 +1,12 @@
 //! Intervals, and linear approximations over them.
 
+use super::precision::TINY;
 use proofmark_simd::*;
 
-/// A value whose interval is wider than this has lost precision, and remembers where.
-const LOOSE: f32 = 1.0 / 16.0;
+/// A value has lost precision, and remembers where, if its interval is wider than this, and also
+/// wider than this share of its size. Just under the width of a tight box, so that every colour
+/// that is not tight has a line to blame.
+pub const LOOSE: [f32; 2] = [1.0 / 20.0, 1.0 / 4096.0];
 
 /// A vector of intervals, each with a point in it. An undefined value has an infinite interval.
 #[derive(Clone, Copy)]
@@ -82,7 +85,13 @@ impl<S: Simd> Span<S> {
 
     #[inline(always)]
     pub fn is_loose(self) -> Mask<S> {
-        self.width().simd_gt(LOOSE)
+        self.width().simd_gt(clamp(LOOSE[1] * self.largest(), LOOSE[0], f32::MAX))
+    }
+
+    /// Whether it may be negative, and whether it may be positive.
+    #[inline(always)]
+    pub fn signs(self) -> [Mask<S>; 2] {
+        [self.low.simd_lt(0.0), self.high.simd_gt(0.0)]
     }
 }
 
@@ -127,9 +136,30 @@ impl<S: Simd, const N: usize> Linear<S, N> {
         }
     }
 
+    /// With room for a subnormal result to be kept, rounded either way or flushed to zero. `signs`
+    /// are those that the true result may have, which an end that has underflowed does not show.
+    #[inline(always)]
+    pub fn or_flushed(self, [negative, positive]: [Mask<S>; 2]) -> Self {
+        Self {
+            error: self.error + TINY,
+            low: pick(self.low.abs().simd_lt(TINY), pick(negative, -TINY, 0.0), self.low),
+            high: pick(self.high.abs().simd_lt(TINY), pick(positive, TINY, 0.0), self.high),
+            ..self
+        }
+    }
+
+    /// The same where `slope` is a normal float. One that has underflowed would drop its operand's
+    /// error, so there only the interval holds.
+    #[inline(always)]
+    pub fn unless_underflowed(self, slope: Floats<S>) -> Self {
+        let is_lost = slope.abs().simd_lt(TINY) & !self.center.simd_eq(0.0);
+        Self { error: pick(is_lost, f32::INFINITY, self.error), ..self }
+    }
+
     /// Off by up to `absolute` more.
     #[inline(always)]
-    pub fn widened(self, absolute: f32) -> Self {
+    pub fn widened(self, absolute: impl SimdInto<Floats<S>, S>) -> Self {
+        let absolute = absolute.simd_into(self.low.simd);
         Self {
             error: self.error + absolute,
             low: self.low - absolute,

@@ -20,7 +20,7 @@ pub(super) fn add(
 ) -> Result<(), EndlessLoop> {
     let draw = &context.pass.draws[piece.draw as usize];
     let (linked, pipeline) = (context.linked(draw), context.pipeline(draw));
-    let clipper = Clipper { linked, size: context.target.size, slack };
+    let clipper = Clipper { linked, size: context.target.size, snap: context.snap, slack };
     let Vertices { shaded, corners } = Vertices::of(context, draw, piece);
     let (first_row, first_vertex, stride) =
         (chunk.rows.len(), chunk.vertices.len(), clipper.stride());

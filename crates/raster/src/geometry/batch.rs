@@ -2,8 +2,7 @@
 
 use proofmark_scene::Draw;
 
-use super::{BLOCKS, DrawMachine, Placed, Samples, all_samples};
-use crate::program::EndlessLoop;
+use super::{BLOCKS, Samples, all_samples};
 use proofmark_simd::QUADS;
 
 /// The samples of a vector's first quad.
@@ -37,19 +36,8 @@ impl Quad {
     }
 
     #[inline(always)]
-    pub fn add_to(self, set: &mut [Samples; BLOCKS]) {
-        set[self.place / QUADS % BLOCKS] |= self.samples << (self.place % QUADS * 4);
-    }
-
-    #[inline(always)]
     pub fn remove_from(self, set: &mut [Samples; BLOCKS]) {
         set[self.place / QUADS % BLOCKS] &= !(self.samples << (self.place % QUADS * 4));
-    }
-
-    /// Its samples that `other`, at the same place, lacks.
-    #[inline(always)]
-    pub fn without(self, other: Self) -> Self {
-        Self { samples: self.samples & !other.samples, ..self }
     }
 
     /// Its samples that `samples` holds, where it is quad `slot` of that vector.
@@ -88,7 +76,7 @@ impl<const VECTORS: usize> Batch<'_, VECTORS> {
 
     /// Appends the quads of a block that have any sample.
     #[inline(always)]
-    fn push(&mut self, Block { index, samples }: Block) {
+    pub fn push(&mut self, Block { index, samples }: Block) {
         // Which quads are empty is too random to branch on.
         let mut count = self.count % (QUADS * VECTORS);
         for quad in 0..QUADS {
@@ -105,73 +93,10 @@ impl<const VECTORS: usize> Batch<'_, VECTORS> {
         self.count.div_ceil(QUADS).min(VECTORS)
     }
 
-    /// The lanes of the first vector that hold a quad.
-    #[inline(always)]
-    pub fn first_lanes(&self) -> u16 {
-        !0 >> (4 * QUADS.saturating_sub(self.count))
-    }
-
     /// The vectors that hold the quads from `first` on, each with the lanes of those quads.
     #[inline(always)]
     pub fn vectors_from(&self, first: usize) -> impl Iterator<Item = (usize, u16)> + use<VECTORS> {
         let lanes = move |vector: usize| !0 << (4 * first.saturating_sub(QUADS * vector));
         (first / QUADS..self.vectors()).map(move |vector| (vector, lanes(vector)))
-    }
-}
-
-/// Something that shades batches.
-pub trait Shader<'a, const VECTORS: usize> {
-    fn batch(&mut self) -> &mut Batch<'a, VECTORS>;
-
-    /// The machine for the pipeline of `draw`.
-    fn machine(&mut self, draw: &Draw) -> &mut impl DrawMachine;
-
-    /// Sets the inputs of the batch's quads from `first` on, which belong to `triangle`.
-    fn interpolate(&mut self, triangle: &Placed<'a>, first: usize);
-
-    /// Shades the batch, which is not empty, and uses the results. The rest of its last vector has
-    /// no samples.
-    fn shade(&mut self, draw: &'a Draw) -> Result<(), EndlessLoop>;
-
-    /// Adds the samples of one triangle, shading each batch that fills.
-    #[inline(always)]
-    fn add(&mut self, triangle: &Placed<'a>, blocks: &[Block]) -> Result<(), EndlessLoop> {
-        let (draw, last) = (triangle.draw, self.batch().draw);
-        if !blocks.is_empty() && !last.is_some_and(|last| std::ptr::eq(last, draw)) {
-            let suits = self.machine(draw).suits(draw);
-            if !suits || last.is_some_and(|last| last.pipeline != draw.pipeline) {
-                self.flush()?;
-            }
-            if !suits {
-                self.machine(draw).bind(draw)?;
-            }
-            self.batch().draw = Some(draw);
-        }
-        let mut first = self.batch().count;
-        for &block in blocks {
-            let batch = self.batch();
-            batch.push(block);
-            if let Some(extra) = batch.count.checked_sub(QUADS * VECTORS) {
-                batch.count = QUADS * VECTORS;
-                self.interpolate(triangle, first);
-                self.shade(draw)?;
-                let batch = self.batch();
-                (batch.quads[0], batch.count, first) = (batch.quads[VECTORS], extra, 0);
-            }
-        }
-        if self.batch().count > first {
-            self.interpolate(triangle, first);
-        }
-        Ok(())
-    }
-
-    /// Shades whatever waits.
-    fn flush(&mut self) -> Result<(), EndlessLoop> {
-        let batch = self.batch();
-        let Some(draw) = batch.draw.filter(|_| batch.count > 0) else { return Ok(()) };
-        batch.quads.as_flattened_mut()[batch.count..][..QUADS - 1].fill(Quad::default());
-        self.shade(draw)?;
-        self.batch().count = 0;
-        Ok(())
     }
 }

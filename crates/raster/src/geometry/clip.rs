@@ -14,6 +14,8 @@ const PLANES: usize = 6;
 pub struct Clipper<'a> {
     pub linked: &'a Linked,
     pub size: Size,
+    /// [`Context::snap`](crate::context::Context::snap).
+    pub snap: i32,
     /// How far, in pixels, a driver may move any vertex. With it, rows have radii.
     pub slack: Option<f32>,
 }
@@ -73,7 +75,8 @@ impl Clipper<'_> {
             // Shifted so that truncation rounds to the nearest subpixel.
             let shifted =
                 (ndc.clamp(-GUARD_BAND, GUARD_BAND) + GUARD_BAND) * half * f64::from(SUBPIXELS);
-            (shifted + 0.5) as i32 - ((GUARD_BAND - 1.0) * half * f64::from(SUBPIXELS)) as i32
+            let origin = ((GUARD_BAND - 1.0) * half * f64::from(SUBPIXELS)) as i32;
+            ((shifted + 0.5 * f64::from(self.snap)) as i32 - origin) & -self.snap
         };
         let mut vertex = Vertex {
             at: [snap(x, half[0]), snap(-y, half[1])],

@@ -13,7 +13,7 @@ mod tile;
 
 use std::ops::Range;
 
-pub use batch::{Batch, Block, Quad, Shader};
+pub use batch::{Batch, Block, Quad};
 pub use coverage::Coverage;
 use proofmark_scene::{Draw, FrontFace, Size};
 use rayon::prelude::*;

@@ -143,6 +143,31 @@ impl Tile {
         [4 * column + COLUMNS[lane], 4 * row + ROWS[lane]]
     }
 
+    /// The number of a block's lane in an image of `size`, row by row from the top.
+    #[inline(always)]
+    pub fn pixel(&self, size: Size, block: usize, lane: usize) -> u32 {
+        let [x, y] = Self::offset(block, lane);
+        (self.origin[1] + y) as u32 * size.width + (self.origin[0] + x) as u32
+    }
+
+    /// The inverse of [`Tile::pixel`]: a pixel's tile, block and lane.
+    #[inline(always)]
+    pub fn locate(size: Size, pixel: u32) -> [usize; 3] {
+        let (x, y, side) =
+            ((pixel % size.width) as usize, (pixel / size.width) as usize, TILE as usize);
+        let tile = y / side * Self::counts(size)[0] as usize + x / side;
+        let lane = (y & 2) << 2 | (x & 2) << 1 | (y & 1) << 1 | x & 1;
+        [tile, y % side / 4 * BLOCKS_ACROSS + x % side / 4, lane]
+    }
+
+    /// Whether `samples` has any in a block that holds some of the columns and rows `pixels`.
+    #[inline(always)]
+    pub fn any_within(&self, samples: &[Samples; BLOCKS], pixels: [[i32; 2]; 2]) -> bool {
+        let [[left, right], [top, bottom]] = self.blocks(pixels);
+        let rows = &samples.as_chunks::<BLOCKS_ACROSS>().0[top..=bottom];
+        rows.iter().any(|row| row[left..=right].iter().any(|&samples| samples != 0))
+    }
+
     /// The position in the image, in subpixels, of the sample at `offset` in the tile's first pixel.
     #[inline(always)]
     pub fn subpixels(&self, [x, y]: [i32; 2]) -> [i32; 2] {

@@ -161,7 +161,8 @@ mod tests {
                 return textureLoad(map, vec2i(vec2f(x)) / 3, 0) * x;
             }";
         let shader = Shader::parse("s.wgsl", source).unwrap();
-        let program = lower::fragment(&shader, "main", Purpose::Nominal).unwrap();
+        let program =
+            lower::fragment(&shader, "main", Purpose::Values(Default::default())).unwrap();
         for set in InstructionSet::all() {
             let actions = Native::compile(&program, set)
                 .map(|native| native.body.iter().map(|step| step.action).collect::<Vec<_>>());

@@ -109,7 +109,7 @@ pub fn record(
     // Where each instruction's steps start.
     let mut starts = Vec::new();
     for index in range.clone() {
-        let Instruction { action, operands, mask, results: [result, ..], line } =
+        let Instruction { action, operands, mask, results: [result, ..], site, .. } =
             program.body[index];
         let read = |register: Reg| {
             let known = written.get(&register).or(fixed.get(&register));
@@ -122,7 +122,9 @@ pub fn record(
         starts.push(Some(trace.borrow().steps.len()).filter(|steps| steps <= steps_left)?);
         let makes_no_value = match action {
             Action::Skip { to } => Some(step(Work::Skip { to: to as usize }, mask, None)),
-            Action::Repeat { to } => Some(step(Work::Repeat { to: to as usize, line }, mask, None)),
+            Action::Repeat { to } => {
+                Some(step(Work::Repeat { to: to as usize, line: site.line() }, mask, None))
+            }
             Action::Carry { again: true } => {
                 Some(step(Work::Copy, operands[0], Some(read(result).1)))
             }
@@ -134,7 +136,7 @@ pub fn record(
         }
         let made = match action {
             Action::Op(op) => op.compose(|index| read(operands[index])),
-            Action::Derivative { vertical, .. } => derivative(first, vertical),
+            Action::Derivative { vertical, fine, .. } => derivative(first, vertical, fine),
             Action::Carry { again: false } => first,
             _ => unreachable!("the interpreter keeps it"),
         };

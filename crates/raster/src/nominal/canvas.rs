@@ -5,6 +5,7 @@ use proofmark_scene::{DepthState, Draw};
 use super::color::{self, Blender};
 use super::interpolate::{Weights, interpolate};
 use super::machine::Nominal;
+use super::marks::Marks;
 use super::{Order, VECTORS};
 use crate::blend::passing;
 use crate::context::{Context, PerPipeline};
@@ -20,11 +21,8 @@ pub struct Layer<S: Simd> {
     late_depth: [Floats<S>; VECTORS],
 }
 
-/// The rows of a tile in the images that a pass makes. There may be none for depths.
-pub struct Rows<'i> {
-    pub colors: Vec<&'i mut [[u8; 4]]>,
-    pub depths: Vec<&'i mut [[u8; 4]]>,
-}
+/// The rows of a tile in each of the [`Planes`](super::Planes), which has none if it is not wanted.
+pub type Rows<'i> = [Vec<&'i mut [[u8; 4]]>; 4];
 
 pub struct Canvas<'a, S: Simd> {
     simd: S,
@@ -38,11 +36,12 @@ pub struct Canvas<'a, S: Simd> {
     machines: PerPipeline<Nominal<'a, S>>,
     batch: Batch<'a, VECTORS>,
     weights: [Weights<S>; VECTORS],
+    marks: Option<Box<Marks>>,
 }
 
 impl<'a, S: Simd> Canvas<'a, S> {
     #[simd]
-    pub fn new(simd: S, context: &'a Context<'a>, order: Order) -> Self {
+    pub fn new(simd: S, context: &'a Context<'a>, order: Order, surveys: bool) -> Self {
         let late_depth = [floats(simd, 0.0); VECTORS];
         let layer = |_| Layer { color: TilePlane::ZERO, depth: TilePlane::ZERO, late_depth };
         let clear = context.pass.clear_color.map(|value| floats(simd, value));
@@ -57,6 +56,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
             machines: PerPipeline::new(context),
             batch: Batch::new(),
             weights: [Weights::new(simd); VECTORS],
+            marks: surveys.then(bytemuck::zeroed_box),
         }
     }
 
@@ -64,6 +64,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
     pub fn clear(&mut self, tile: Tile) {
         self.tile = tile;
         self.open = tile.samples_in_image(self.simd, self.layers.len());
+        if let Some(marks) = &mut self.marks {
+            marks.clear();
+        }
         for layer in &mut self.layers {
             layer.color.0.fill([self.clear_color; LANES]);
             if let Some(depth) = self.context.pass.clear_depth {
@@ -72,9 +75,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
         }
     }
 
-    /// Stores rows in which nothing is drawn.
+    /// Stores rows in which nothing is drawn. They have no marks.
     #[inline(always)]
-    pub fn store_blank(&self, Rows { colors, depths }: Rows) {
+    pub fn store_blank(&self, [colors, depths, ..]: Rows) {
         let depth = self.context.pass.clear_depth.unwrap_or_default();
         for (rows, clear) in
             [(colors, self.clear_color.to_le_bytes()), (depths, depth.to_le_bytes())]
@@ -87,7 +90,7 @@ impl<'a, S: Simd> Canvas<'a, S> {
 
     /// Resolves the samples and copies the tile into the images.
     #[inline(always)]
-    pub fn store(&mut self, Rows { colors, depths }: Rows) {
+    pub fn store(&mut self, rows: Rows) {
         if let [a, b, c, d] = &mut self.layers[..] {
             for block in 0..BLOCKS {
                 let samples = [&*a, b, c, d].map(|layer| layer.color.0[block].simd_into(self.simd));
@@ -95,7 +98,10 @@ impl<'a, S: Simd> Canvas<'a, S> {
             }
         }
         let layer = &self.layers[0];
-        for (mut rows, plane) in [(colors, &layer.color), (depths, &layer.depth)] {
+        let marks = self.marks.iter().flat_map(|marks| [&marks.draws, &marks.undefined]);
+        for (mut rows, plane) in
+            rows.into_iter().zip([&layer.color, &layer.depth].into_iter().chain(marks))
+        {
             for (pair, rows) in rows.chunks_mut(2).enumerate() {
                 let whole = plane.two_rows(self.simd, pair);
                 let whole: &[[[u8; 4]; TILE as usize]; 2] = bytemuck::cast_ref(&whole);
@@ -109,6 +115,48 @@ impl<'a, S: Simd> Canvas<'a, S> {
         }
     }
 
+    /// Adds the samples of one triangle, shading each batch that fills.
+    #[inline(always)]
+    pub fn add(&mut self, triangle: &Placed<'a>, blocks: &[Block]) -> Result<(), EndlessLoop> {
+        let (simd, context, draw, last) = (self.simd, self.context, triangle.draw, self.batch.draw);
+        if !blocks.is_empty() && !last.is_some_and(|last| std::ptr::eq(last, draw)) {
+            let make = || Nominal::new(simd, context, &context.linked(draw).fragment);
+            let suits = self.machines.get(draw, make).suits(draw);
+            if !suits || last.is_some_and(|last| last.pipeline != draw.pipeline) {
+                self.flush()?;
+            }
+            if !suits {
+                self.machines[draw].bind(draw)?;
+            }
+            self.batch.draw = Some(draw);
+        }
+        let mut first = self.batch.count;
+        for &block in blocks {
+            self.batch.push(block);
+            if let Some(extra) = self.batch.count.checked_sub(QUADS * VECTORS) {
+                self.batch.count = QUADS * VECTORS;
+                self.set_inputs(simd, triangle, first);
+                self.shade_batch(simd, draw)?;
+                let batch = &mut self.batch;
+                (batch.quads[0], batch.count, first) = (batch.quads[VECTORS], extra, 0);
+            }
+        }
+        if self.batch.count > first {
+            self.set_inputs(simd, triangle, first);
+        }
+        Ok(())
+    }
+
+    /// Shades whatever waits.
+    pub fn flush(&mut self) -> Result<(), EndlessLoop> {
+        let batch = &mut self.batch;
+        let Some(draw) = batch.draw.filter(|_| batch.count > 0) else { return Ok(()) };
+        batch.quads.as_flattened_mut()[batch.count..][..QUADS - 1].fill(Quad::default());
+        self.shade_batch(self.simd, draw)?;
+        self.batch.count = 0;
+        Ok(())
+    }
+
     /// Shades the batch, takes from it what is discarded or painted over, and stores the rest.
     #[simd]
     #[inline(never)]
@@ -117,6 +165,11 @@ impl<'a, S: Simd> Canvas<'a, S> {
         let (program, vectors) = (machine.program, self.batch.vectors());
         machine.run_body(4 * self.batch.count)?;
         let batch = &mut self.batch.quads[..vectors];
+        if let Some((marks, undefined)) = self.marks.as_mut().zip(program.undefined) {
+            for (quads, sites) in batch.iter().zip(machine.get(undefined)) {
+                marks.flag(quads, sites.get().bitcast::<Ints<S>>());
+            }
+        }
         if let Some(discarded) = program.discarded {
             for (quads, discarded) in batch.iter_mut().zip(machine.get(discarded)) {
                 let kept = all_samples(!lanes_of(is_true(discarded.get())));
@@ -141,6 +194,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
             let (places, samples) = (Quad::places(quads), Quad::samples(quads));
             for (sample, layer) in self.layers.iter_mut().enumerate() {
                 scatter_quads(packed, lanes_with(samples, sample), layer.color.quads(), places);
+            }
+            if let Some(marks) = &mut self.marks {
+                marks.draw(simd, vector, lanes_with_any(samples), places);
             }
         }
         Ok(())
@@ -178,6 +234,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
                         None => color::encode(format, &colors),
                     };
                     scatter_quads(packed, lanes, stored, places);
+                    if let Some(marks) = &mut self.marks {
+                        marks.draw(simd, vector, lanes, places);
+                    }
                 }
             }
         }
@@ -188,6 +247,9 @@ impl<'a, S: Simd> Canvas<'a, S> {
     fn set_inputs(&mut self, simd: S, triangle: &Placed, first: usize) {
         let (context, machine) = (self.context, &self.machines[triangle.draw]);
         interpolate(machine, context, &self.tile, triangle, &self.batch, first, &mut self.weights);
+        if let Some(marks) = &mut self.marks {
+            marks.own(first, triangle.triangle.draw);
+        }
         if machine.program.discarded.is_some() && context.pipeline(triangle.draw).depth.is_some() {
             for (vector, lanes) in self.batch.vectors_from(first) {
                 let quads = &self.batch.quads[vector];
@@ -212,26 +274,4 @@ fn overlap(quads: &[Quad; QUADS]) -> bool {
         (quads[a].place == quads[b].place) & (quads[a].samples & quads[b].samples != 0)
     };
     share(0, 1) | share(0, 2) | share(0, 3) | share(1, 2) | share(1, 3) | share(2, 3)
-}
-
-impl<'a, S: Simd> Shader<'a, VECTORS> for Canvas<'a, S> {
-    #[inline(always)]
-    fn batch(&mut self) -> &mut Batch<'a, VECTORS> {
-        &mut self.batch
-    }
-
-    #[inline(always)]
-    fn machine(&mut self, draw: &Draw) -> &mut impl DrawMachine {
-        let (simd, context) = (self.simd, self.context);
-        self.machines.get(draw, || Nominal::new(simd, context, &context.linked(draw).fragment))
-    }
-
-    #[inline(always)]
-    fn interpolate(&mut self, triangle: &Placed, first: usize) {
-        self.set_inputs(self.simd, triangle, first);
-    }
-
-    fn shade(&mut self, draw: &Draw) -> Result<(), EndlessLoop> {
-        self.shade_batch(self.simd, draw)
-    }
 }

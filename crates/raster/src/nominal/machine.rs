@@ -155,7 +155,7 @@ impl<S: Simd> Machine for Running<'_, S> {
                 let native = self.native.expect("only a compiled body has kernels");
                 *turns_left = native.run(index, self.registers, self.vectors, *turns_left)?;
             }
-            Action::Sample { texture } => self.lookups.sample(
+            Action::Sample { texture, .. } => self.lookups.sample(
                 self.simd,
                 self.bindings.textures[texture as usize],
                 operands.map(|register| &self.registers[register as usize]),
@@ -167,9 +167,9 @@ impl<S: Simd> Machine for Running<'_, S> {
                     result.set(value.get());
                 }
             }
-            Action::Derivative { vertical, .. } => {
+            Action::Derivative { vertical, fine, .. } => {
                 for (value, result) in first() {
-                    result.set(derivative(value.get(), vertical));
+                    result.set(derivative(value.get(), vertical, fine));
                 }
             }
             _ => self.read_resource(self.simd, instruction),

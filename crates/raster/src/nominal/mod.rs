@@ -4,6 +4,7 @@ mod canvas;
 mod color;
 mod interpolate;
 mod machine;
+mod marks;
 mod painter;
 mod sampler;
 
@@ -23,20 +24,20 @@ use proofmark_simd::dispatch;
 /// registers stay in the first cache.
 pub const VECTORS: usize = 8;
 
-/// Draws a pass into `colors` and, as the bits of floats, into `depths`. Both have the target's size.
-pub fn render(
-    context: &Context,
-    colors: &mut Image,
-    depths: Option<&mut Image>,
-) -> Result<(), EndlessLoop> {
-    let (order, size) = (Order::of(context), context.target.size);
+/// The images that a pass is drawn into, each of the target's size: colours, the bits of depths, and
+/// the two kinds of [`Marks`](marks::Marks), which must start as zeros. Any but the first may be left out.
+pub type Planes<'i> = [Option<&'i mut Image>; 4];
+
+/// Draws a pass.
+pub fn render(context: &Context, planes: Planes) -> Result<(), EndlessLoop> {
+    let (order, size, surveys) = (Order::of(context), context.target.size, planes[2].is_some());
     dispatch!(context.instruction_set, simd => {
         let geometry = Geometry::new(context, None, &|draw| {
             Box::new(Nominal::new(simd, context, &context.linked(draw).vertex))
         })?;
         let reached = geometry.reached(size);
-        parts(colors, depths, &reached).par_bridge().try_for_each_init(
-            || Painter::new(simd, context, order),
+        parts(planes, &reached).par_bridge().try_for_each_init(
+            || Painter::new(simd, context, order, surveys),
             |painter, (tile, rows)| match (tile, context.samples.len()) {
                 (None, _) => {
                     painter.canvas.store_blank(rows);
@@ -49,15 +50,15 @@ pub fn render(
     })
 }
 
-/// [`Tile::split`] of both images.
+/// [`Tile::split`] of all the planes.
 fn parts<'i>(
-    colors: &'i mut Image,
-    depths: Option<&'i mut Image>,
+    planes: Planes<'i>,
     reached: &[bool],
 ) -> impl Iterator<Item = (Option<Tile>, Rows<'i>)> {
     let split = |image: &'i mut Image| Tile::split(image.size, &mut image.pixels, reached);
-    let mut depths = depths.into_iter().flat_map(split);
-    split(colors).map(move |(tile, colors)| {
-        (tile, Rows { colors, depths: depths.next().map_or(Vec::new(), |(_, rows)| rows) })
+    let mut planes = planes.map(|plane| plane.map(split));
+    std::iter::from_fn(move || {
+        let parts = planes.each_mut().map(|plane| plane.as_mut()?.next());
+        Some((parts[0].as_ref()?.0, parts.map(|part| part.map_or(Vec::new(), |(_, rows)| rows))))
     })
 }

@@ -47,8 +47,12 @@ pub struct Painter<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Painter<'a, S> {
-    pub fn new(simd: S, context: &'a Context<'a>, order: Order) -> Self {
-        Self { canvas: Canvas::new(simd, context, order), blocks: Vec::new(), passed: Vec::new() }
+    pub fn new(simd: S, context: &'a Context<'a>, order: Order, surveys: bool) -> Self {
+        Self {
+            canvas: Canvas::new(simd, context, order, surveys),
+            blocks: Vec::new(),
+            passed: Vec::new(),
+        }
     }
 
     /// Draws a tile that has `N` samples to a pixel.
@@ -71,7 +75,7 @@ impl<'a, S: Simd> Painter<'a, S> {
             if backwards && is_time_to_look(scanned) && self.canvas.open == [0; BLOCKS] {
                 break;
             }
-            if backwards && self.is_closed(tile.blocks(next.1.pixels())) {
+            if backwards && !tile.any_within(&self.canvas.open, next.1.pixels()) {
                 continue;
             }
             let (triangle, start) = (Placed::new(context, next), self.blocks.len());
@@ -110,13 +114,6 @@ impl<'a, S: Simd> Painter<'a, S> {
             *open &= !samples;
         }
         self.blocks.truncate(start + visible);
-    }
-
-    /// Whether no block among these columns and rows has an open sample.
-    #[inline(always)]
-    fn is_closed(&self, [[left, right], [top, bottom]]: [[usize; 2]; 2]) -> bool {
-        let rows = &self.canvas.open.as_chunks::<BLOCKS_ACROSS>().0[top..=bottom];
-        rows.iter().all(|row| row[left..=right].iter().all(|&open| open == 0))
     }
 
     /// Appends the samples in which a triangle may show.

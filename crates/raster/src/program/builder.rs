@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::{Action, Input, Instruction, Op, Program, Purpose, Reg, UNUSED, ZERO};
+use super::{Action, Construct, Input, Instruction, Op, Program, Purpose, Reg, Site, UNUSED, ZERO};
 
 /// The boolean with all bits set.
 pub const TRUE: Reg = 1;
+/// A sine times this much has errors of whole 8-bit levels, and is taken for a hash.
+const HASH_FACTOR: f32 = 64.0;
 
 #[derive(Clone, Copy, Default)]
 struct Facts {
@@ -18,6 +20,9 @@ struct Facts {
     factors: Option<[Reg; 2]>,
     /// The value whose bits it inverts.
     opposite: Option<Reg>,
+    /// How many additions it is the result of.
+    additions: u8,
+    is_sine: bool,
 }
 
 type Key = (Action, [Reg; 4], Reg);
@@ -25,11 +30,14 @@ type Key = (Action, [Reg; 4], Reg);
 /// A program under construction, in which each value has a register of its own.
 pub struct Builder {
     pub program: Program,
-    /// The line that new instructions come from.
+    /// The line that new instructions come from, and what is written there.
     pub line: u32,
+    pub construct: Construct,
+    /// The lanes in which an operation has left its domain since this was last taken.
+    pub undefined: Reg,
     /// The lanes that execute new instructions.
     pub mask: Reg,
-    purpose: Purpose,
+    pub purpose: Purpose,
     facts: Vec<Facts>,
     constants: HashMap<u32, Reg>,
     known: HashMap<Key, [Reg; 4]>,
@@ -49,6 +57,8 @@ impl Builder {
         let mut builder = Self {
             program: Program::default(),
             line: 1,
+            construct: Construct::default(),
+            undefined: ZERO,
             mask: ZERO,
             purpose,
             facts: Vec::new(),
@@ -99,10 +109,11 @@ impl Builder {
     /// `op` on as many operands as it takes.
     pub fn op<const N: usize>(&mut self, op: Op, given: [Reg; N]) -> Reg {
         let operands = padded(given);
-        let nominal = self.purpose == Purpose::Nominal;
+        let nominal = self.purpose != Purpose::Bounds;
         if let Some(value) = self.simplify(op, operands) {
             return value;
         }
+        self.flag(|b| b.outside_domain(op, operands));
         if nominal && op.is_hint() {
             return operands[0];
         }
@@ -111,11 +122,29 @@ impl Builder {
         {
             return self.float(op.fold([a, b, c, d].map(f32::from_bits)));
         }
-        if let Some(value) = self.fuse(op, operands[0], operands[1]) {
+        let choices = self.purpose.choices();
+        if choices.fused
+            && let Some(value) = self.fuse(op, operands[0], operands[1])
+        {
             return value;
         }
+        if choices.reciprocal && op == Op::Div && self.constant(operands[0]) != Some(1f32.to_bits())
+        {
+            let one = self.float(1.0);
+            let reciprocal = self.op(Op::Div, [one, operands[1]]);
+            return self.op(Op::Mul, [operands[0], reciprocal]);
+        }
         let [value] = self.emit(Action::Op(op), operands);
+        let [a, b, c, _] = operands.map(|operand| self.facts[operand as usize].additions);
         let facts = &mut self.facts[value as usize];
+        facts.is_sine = matches!(op, Op::Sin | Op::Cos);
+        facts.additions = match op {
+            Op::Add | Op::Sub => a.saturating_add(b).saturating_add(1),
+            Op::MulAdd => c.saturating_add(1),
+            Op::Neg => a,
+            Op::Select => b.max(c),
+            _ => 0,
+        };
         facts.opposite = (op == Op::Xor && operands[1] == TRUE).then_some(operands[0]);
         facts.factors = match op {
             Op::Mul if !facts.uniform => Some([operands[0], operands[1]]),
@@ -123,6 +152,49 @@ impl Builder {
             _ => None,
         };
         value
+    }
+
+    /// Notes the lanes of `outside` as undefined. The bounds need no telling.
+    pub fn flag(&mut self, outside: impl FnOnce(&mut Self) -> Reg) {
+        if self.purpose != Purpose::Bounds {
+            let outside = outside(self);
+            self.undefined = self.op(Op::Or, [self.undefined, outside]);
+        }
+    }
+
+    /// The lanes in which WGSL leaves the result of `op` undefined.
+    fn outside_domain(&mut self, op: Op, [a, b, ..]: [Reg; 4]) -> Reg {
+        match op {
+            Op::Sqrt => self.op(Op::Less, [a, ZERO]),
+            Op::InverseSqrt | Op::Log2 => self.op(Op::LessEqual, [a, ZERO]),
+            Op::PowLog2 => {
+                let sides = [self.op(Op::LessEqual, [a, ZERO]), self.op(Op::LessEqual, [b, ZERO])];
+                let either = [self.op(Op::Less, [a, ZERO]), self.op(Op::And, sides)];
+                self.op(Op::Or, either)
+            }
+            Op::Exp2 => {
+                let overflow = self.float(f32::MAX_EXP as f32);
+                self.op(Op::LessEqual, [overflow, a])
+            }
+            Op::Div => self.op(Op::Equal, [b, ZERO]),
+            Op::Atan2 => {
+                let zeros = [a, b].map(|side| self.op(Op::Equal, [side, ZERO]));
+                self.op(Op::And, zeros)
+            }
+            Op::Require => self.not(b),
+            _ => ZERO,
+        }
+    }
+
+    /// `value`, or what a driver may give in its place: `other` makes the lanes in which it may,
+    /// and that result.
+    pub fn either(&mut self, value: Reg, other: impl FnOnce(&mut Self) -> [Reg; 2]) -> Reg {
+        if self.purpose != Purpose::Bounds {
+            return value;
+        }
+        let [lanes, other] = other(self);
+        let taken = self.op(Op::Either, [lanes, other]);
+        self.select(taken, other, value)
     }
 
     /// A sum or a difference with a product in it, as one instruction per batch. A negation comes
@@ -167,6 +239,7 @@ impl Builder {
             (Op::Select, _, _) if let Some(opposite) = self.facts[a as usize].opposite => {
                 self.select(opposite, c, b)
             }
+            (Op::Either, ZERO, _) => ZERO,
             (Op::Select, TRUE, _) => b,
             (Op::Select, ZERO, _) => c,
             (Op::Select, _, _) if b == c => b,
@@ -185,10 +258,15 @@ impl Builder {
         })
     }
 
-    pub fn derivative(&mut self, value: Reg, vertical: bool, defined: Reg) -> Reg {
+    pub fn derivative(&mut self, value: Reg, [vertical, fine]: [bool; 2], defined: Reg) -> Reg {
         let after_decision = self.facts[value as usize].decided;
         let defined = if self.purpose == Purpose::Bounds { defined } else { ZERO };
-        self.emit::<2, 1>(Action::Derivative { vertical, after_decision }, [value, defined])[0]
+        self.emit::<2, 1>(Action::Derivative { vertical, fine, after_decision }, [value, defined])
+            [0]
+    }
+
+    pub fn site(&self) -> Site {
+        Site::new(self.line, self.construct)
     }
 
     /// An action with `N` operands and `M` results.
@@ -211,7 +289,17 @@ impl Builder {
             let decided = decides || of.iter().any(|facts| facts.decided);
             let mut results = [UNUSED; 4];
             results[..M].fill_with(|| self.value(Facts { uniform, decided, ..Facts::default() }));
-            let instruction = Instruction { action, operands, mask, results, line: self.line };
+            let sides = if action == Action::Op(Op::MulAdd) { [3, 2] } else { [0, 1] };
+            let addends = sides.map(|side| of[side].additions.saturating_add(1));
+            let magnifies = |sine: Facts, by: Facts| {
+                let is_large = |bits| f32::from_bits(bits).abs() >= HASH_FACTOR;
+                sine.is_sine && by.constant.is_some_and(is_large)
+            };
+            let is_hash = matches!(action, Action::Op(Op::Mul | Op::MulAdd))
+                && (magnifies(of[0], of[1]) || magnifies(of[1], of[0]));
+            let site =
+                if is_hash { Site::new(self.line, Construct::SineHash) } else { self.site() };
+            let instruction = Instruction { action, operands, mask, results, addends, site };
             if uniform {
                 self.program.prologue.push(instruction);
             } else {
@@ -226,7 +314,8 @@ impl Builder {
     /// Appends an instruction that is neither shared nor moved.
     pub fn control(&mut self, action: Action, operand: Reg, mask: Reg, result: Reg) {
         let (operands, results) = (padded([operand]), [result, UNUSED, UNUSED, UNUSED]);
-        self.program.body.push(Instruction { action, operands, mask, results, line: self.line });
+        let (addends, site) = ([1; 2], self.site());
+        self.program.body.push(Instruction { action, operands, mask, results, addends, site });
     }
 
     /// Starts code that only the lanes `mask` execute.

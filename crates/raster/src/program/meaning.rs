@@ -7,14 +7,16 @@ use proofmark_simd::*;
 
 use super::Op;
 
-/// The difference of `value` across or down each quad.
+/// The difference of `value` across or down each quad: in each lane's own row or column if it is
+/// `fine`, and otherwise in the first.
 #[inline(always)]
-pub fn derivative<L: Lanes>(value: L, vertical: bool) -> L {
+pub fn derivative<L: Lanes>(value: L, vertical: bool, fine: bool) -> L {
     let value = Word(value);
-    if vertical {
-        (value.within_quads([2, 3, 2, 3]) - value.within_quads([0, 1, 0, 1])).0
-    } else {
-        (value.within_quads([1, 1, 3, 3]) - value.within_quads([0, 0, 2, 2])).0
+    match (vertical, fine) {
+        (true, true) => (value.within_quads([2, 3, 2, 3]) - value.within_quads([0, 1, 0, 1])).0,
+        (false, true) => (value.within_quads([1, 1, 3, 3]) - value.within_quads([0, 0, 2, 2])).0,
+        (true, false) => (value.within_quads([2; 4]) - value.within_quads([0; 4])).0,
+        (false, false) => (value.within_quads([1; 4]) - value.within_quads([0; 4])).0,
     }
 }
 
@@ -129,7 +131,9 @@ meanings! {
         Op::ShiftLeft => |a, b| a.shift_left(b & 31),
         Op::SintShiftRight => |a, b| a.signed_shift_right(b & 31),
         Op::UintShiftRight => |a, b| a.shift_right(b & 31),
-        Op::Within | Op::InverseSine | Op::CubeLevel | Op::Mixed | Op::Pin | Op::Require => |a| a,
+        Op::Either => |a| a.like(0.0),
+        Op::Within | Op::InverseSine | Op::HyperbolicTangent | Op::MayFlush => |a| a,
+        Op::CubeLevel | Op::Mixed | Op::Pin | Op::Require => |a| a,
     }
     lane_by_lane {
         Op::LeadingZeros => |a| a.leading_zeros(),

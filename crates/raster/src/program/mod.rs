@@ -10,12 +10,15 @@ pub mod lower;
 mod meaning;
 mod op;
 mod schedule;
+mod site;
 
 pub use meaning::derivative;
 pub use op::Op;
 use proofmark_scene::{Pipeline, ValidResources};
 use proofmark_shader::{ShaderError, Slot};
+pub use site::{Construct, Site};
 
+use crate::Choices;
 use crate::native::Native;
 
 /// A register; before scheduling, a value that is assigned once, or once per turn of a loop.
@@ -51,9 +54,12 @@ pub enum Action {
         offset: u32,
     },
     /// The difference of operand 0 across a quad; undefined unless all its lanes have operand 1.
+    /// Unless it is `fine`, the value is that of the quad's first row or column, and the bounds
+    /// allow for either.
     /// `after_decision` is set if the operand depends on an operation that [`Op::decides`].
     Derivative {
         vertical: bool,
+        fine: bool,
         after_decision: bool,
     },
     /// The width and height at level operand 0, and the numbers of levels and of layers.
@@ -61,9 +67,10 @@ pub enum Action {
         texture: u8,
     },
     /// RGBA at operands u, v, layer and mip level. For a depth texture, the value to compare
-    /// takes the place of the layer.
+    /// takes the place of the layer. The level is `implicit` if it comes from derivatives.
     Sample {
         texture: u8,
+        implicit: bool,
     },
     /// RGBA at the integer operands x, y, mip level and layer.
     Fetch {
@@ -87,8 +94,9 @@ pub struct Instruction {
     /// The lanes that are executing, where the action needs to know.
     pub mask: Reg,
     pub results: [Reg; 4],
-    /// The line of WGSL that it comes from.
-    pub line: u32,
+    /// For a sum, how many terms each side has, which a driver may add in any order.
+    pub addends: [u8; 2],
+    pub site: Site,
 }
 
 impl Instruction {
@@ -147,6 +155,8 @@ pub struct Program {
     pub discarded: Option<Reg>,
     /// `@builtin(frag_depth)`, if the shader writes it.
     pub depth: Option<Reg>,
+    /// For [`Purpose::Survey`], the [`Site`] of the last operation outside its domain, or 0.
+    pub undefined: Option<Reg>,
     pub uniforms: Vec<Slot>,
     /// Textures, each with the sampler that it is read through.
     pub textures: Vec<(Slot, Option<Slot>)>,
@@ -160,7 +170,15 @@ impl Program {
 
     /// The registers that the caller reads after a batch.
     pub fn results(&self) -> impl Iterator<Item = Reg> {
-        self.outputs.iter().chain(&self.discarded).chain(&self.depth).copied()
+        self.outputs
+            .iter()
+            .copied()
+            .chain([self.discarded, self.depth, self.undefined].into_iter().flatten())
+    }
+
+    /// Whether an invocation reads the others of its quad.
+    pub fn has_derivatives(&self) -> bool {
+        self.body.iter().any(|step| matches!(step.action, Action::Derivative { .. }))
     }
 
     /// The register of [`Input::Live`], if the program reads it.
@@ -175,10 +193,21 @@ impl Program {
 /// What a program is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
-    /// One value per result.
-    Nominal,
+    /// One value per result, as an implementation with these choices gives it.
+    Values(Choices),
+    /// The values of the default choices, and [`Program::undefined`].
+    Survey,
     /// Bounds on each result. Hints are kept, and nothing that a driver may round is folded.
     Bounds,
+}
+
+impl Purpose {
+    pub fn choices(self) -> Choices {
+        match self {
+            Self::Values(choices) => choices,
+            Self::Survey | Self::Bounds => Choices::default(),
+        }
+    }
 }
 
 /// A pipeline's two programs. The vertex program computes only what the fragment program reads.
@@ -241,8 +270,8 @@ pub trait Machine {
             match instruction.action {
                 Action::Skip { to } if !self.any(instruction.mask) => next = to as usize,
                 Action::Repeat { to } if self.any(instruction.mask) => {
-                    turns_left =
-                        turns_left.checked_sub(1).ok_or(EndlessLoop { line: instruction.line })?;
+                    let endless = EndlessLoop { line: instruction.site.line() };
+                    turns_left = turns_left.checked_sub(1).ok_or(endless)?;
                     next = to as usize;
                 }
                 Action::Skip { .. } | Action::Repeat { .. } => {}

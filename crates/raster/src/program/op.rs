@@ -1,7 +1,8 @@
 //! The operations that all of WGSL's arithmetic is lowered to.
 
 /// A function of up to four 32-bit operands, lane by lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::Contiguous)]
+#[repr(u8)]
 pub enum Op {
     Add,
     Sub,
@@ -58,10 +59,16 @@ pub enum Op {
     LeadingZeros,
     CountOnes,
     ReverseBits,
+    /// False, or true where `a` is, as the driver likes. `b` only tells one choice from another.
+    Either,
     /// `a`, which is known to lie from `b` to `c`.
     Within,
     /// `a`, the result of `asin`, which drivers compute less well than its formula.
     InverseSine,
+    /// `a`, the result of `tanh`, which has an absolute error beside that of its formula.
+    HyperbolicTangent,
+    /// `a`, a float from outside the arithmetic, which is flushed to zero or not if it is subnormal.
+    MayFlush,
     /// `a`, a mip level in a cube map, where drivers approximate more.
     CubeLevel,
     /// `a`, the result of `mix(b, c, d)`, which drivers also compute by another formula.
@@ -72,65 +79,57 @@ pub enum Op {
     Require,
 }
 
+/// How a driver's result may differ from the reference's when the operands are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Accuracy {
+    /// Not at all.
+    Exact,
+    /// Not at all, but a small error in an operand can change the result by a step.
+    Step,
+    /// By an error that `envelope::precision` states.
+    Rounded,
+    /// By which of two results it picks.
+    Choice,
+    /// The operation returns `a`, and adjusts the envelope's bounds on it.
+    Allowance,
+    /// The operation returns `a`, and tells the envelope where nothing can be said.
+    Guard,
+}
+
 impl Op {
+    /// There is no default: a new operation states its accuracy here, its bounds in
+    /// `envelope::operate`, and what a driver may do with it in `envelope::simulation`.
+    pub fn accuracy(self) -> Accuracy {
+        use Op::*;
+        match self {
+            Neg | Abs | Min | Max | Select | ToSint | ToUint | IntAdd | IntSub | IntMul
+            | SintDiv | UintDiv | IntEqual | SintLess | UintLess | And | Or | Xor | ShiftLeft
+            | SintShiftRight | UintShiftRight | LeadingZeros | CountOnes | ReverseBits => {
+                Accuracy::Exact
+            }
+            Floor | Trunc | Round | Exponent | Less | LessEqual | Equal => Accuracy::Step,
+            Add | Sub | Mul | Square | MulAdd | Div | Sqrt | InverseSqrt | Exp2 | Log2
+            | PowLog2 | Sin | Cos | Atan2 | MipLevel | FromSint | FromUint => Accuracy::Rounded,
+            RoundEitherWay | Either => Accuracy::Choice,
+            Within | InverseSine | HyperbolicTangent | MayFlush | CubeLevel | Mixed => {
+                Accuracy::Allowance
+            }
+            Pin | Require => Accuracy::Guard,
+        }
+    }
+
     /// Whether it returns `a` unchanged, and only tells the envelope something.
     pub fn is_hint(self) -> bool {
-        matches!(
-            self,
-            Self::Within
-                | Self::InverseSine
-                | Self::CubeLevel
-                | Self::Mixed
-                | Self::Pin
-                | Self::Require
-        )
+        matches!(self.accuracy(), Accuracy::Allowance | Accuracy::Guard)
     }
 
-    /// Whether a small error in an operand can change the result by a step. For such operations
-    /// the envelope must know which lanes are executing.
+    /// Whether the envelope may fork or give up at it, and so must know which lanes are executing.
     pub fn decides(self) -> bool {
-        use Op::*;
-        matches!(
-            self,
-            Floor
-                | Trunc
-                | Round
-                | RoundEitherWay
-                | Exponent
-                | Less
-                | LessEqual
-                | Equal
-                | Pin
-                | Require
-        )
+        matches!(self.accuracy(), Accuracy::Step | Accuracy::Choice | Accuracy::Guard)
     }
 
-    /// Whether the result has no rounding error when the operands have none.
+    /// Whether every driver gets the same result from the same constants.
     pub fn is_exact(self) -> bool {
-        use Op::*;
-        !matches!(
-            self,
-            Add | Sub
-                | Mul
-                | Square
-                | MulAdd
-                | Div
-                | Sqrt
-                | InverseSqrt
-                | Exp2
-                | Log2
-                | PowLog2
-                | Sin
-                | Cos
-                | Atan2
-                | MipLevel
-                | FromSint
-                | FromUint
-                | InverseSine
-                | CubeLevel
-                | Mixed
-                | RoundEitherWay
-                | Require
-        )
+        matches!(self.accuracy(), Accuracy::Exact | Accuracy::Step) || self == Self::Pin
     }
 }

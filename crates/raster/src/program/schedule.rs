@@ -130,8 +130,8 @@ fn allocate(mut program: Program) -> Program {
         registers.assign_all(instruction);
         registers.free.extend(dead.iter().map(|&value| registers.of_value[value as usize]));
     }
-    let results =
-        program.outputs.iter_mut().chain(&mut program.discarded).chain(&mut program.depth);
+    let optional = [&mut program.discarded, &mut program.depth, &mut program.undefined];
+    let results = program.outputs.iter_mut().chain(optional.into_iter().flatten());
     results.for_each(|value| registers.assign(value));
     program.registers = registers.count as usize;
     program

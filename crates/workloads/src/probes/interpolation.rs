@@ -12,6 +12,7 @@ pub const PROBES: &[Probe] = &[
     ("many-varyings", many_varyings),
     ("fragment-position", fragment_position),
     ("derivatives", derivatives),
+    ("fine-derivatives", fine_derivatives),
     ("derivatives-at-edges", derivatives_at_edges),
     ("msaa-interpolation", |sketch| multisampled(sketch, |s| qualified(s, "perspective"))),
 ];
@@ -90,11 +91,21 @@ fn fragment_position(sketch: &mut Sketch) {
 }
 
 fn derivatives(sketch: &mut Sketch) {
-    let functions = ["dpdx", "dpdy", "fwidth", "dpdxFine", "dpdyFine", "dpdxCoarse", "dpdyCoarse"];
+    let functions = ["dpdx", "dpdy", "fwidth", "dpdxCoarse", "dpdyCoarse"];
     for (index, function) in functions.into_iter().enumerate() {
         let pipeline = sketch.shaded(&format!("vec4f(0.5 + {function}(in.value.xyz), 1.0)"));
         let plane = |u: f32, v: f32| [6.0 * u - 2.0 * v, 5.0 * v, -3.0 * u + v, 0.0];
         sketch.draw(function, &pipeline, &gradient(cell(index, functions.len()), plane));
+    }
+}
+
+/// The slope of a saddle differs between the rows of a quad, and between its columns.
+fn fine_derivatives(sketch: &mut Sketch) {
+    let functions = ["dpdxFine", "dpdyFine", "fwidthFine"];
+    for (index, function) in functions.into_iter().enumerate() {
+        let saddle = "(in.position.x % 4.0) * (in.position.y % 4.0)";
+        let pipeline = sketch.shaded(&format!("vec4f(vec3f({function}({saddle}) / 8.0), 1.0)"));
+        sketch.draw(function, &pipeline, &solid(cell(index, functions.len()), [0.0; 4]));
     }
 }
 

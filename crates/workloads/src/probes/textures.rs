@@ -18,6 +18,7 @@ pub const PROBES: &[Probe] = &[
     ("mip-selection", mip_selection),
     ("mip-level-nearest", |sketch| explicit_levels(sketch, Filter::Nearest)),
     ("mip-level-linear", |sketch| explicit_levels(sketch, Filter::Linear)),
+    ("brilinear-filtering", brilinear_filtering),
     ("mip-bias", mip_bias),
     ("mip-gradients", mip_gradients),
     ("mip-short-chain", short_chain),
@@ -114,6 +115,20 @@ fn explicit_levels(sketch: &mut Sketch, mip_filter: Filter) {
         let sample = "textureSampleLevel(map, map_sampler, in.value.xy, in.value.z)";
         sketch.sample(&format!("level {level}"), &map, sample, &square);
     }
+}
+
+/// Brilinear filtering reads only one level wherever the mip level is near a whole one. Here the
+/// first level is black and the second white, and any legal share of the second saturates.
+fn brilinear_filtering(sketch: &mut Sketch) {
+    let level = |level: u32| {
+        let grey = if level == 0 { 0 } else { 255 };
+        Image::from_fn(Size::new(64, 64).mip(level), |_, _| [grey, grey, grey, 255])
+    };
+    let sampler = Sampler { mip_filter: Filter::Linear, ..Sampler::default() };
+    let map = flat(sketch, Format::Rgba8Unorm, (0..2).map(level).collect(), sampler);
+    let sample = format!("vec4f(min({SAMPLE}.r * 20.0, 0.8), 0.4, 0.2, 1.0)");
+    let name = "the blend at mip level 0.22, which brilinear filtering leaves out";
+    sketch.sample(name, &map, &sample, &minified(WHOLE, [libm::exp2f(0.22); 2]));
 }
 
 fn mip_bias(sketch: &mut Sketch) {

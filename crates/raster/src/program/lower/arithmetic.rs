@@ -1,6 +1,7 @@
 //! Operators and conversions.
 
 use naga::{BinaryOperator as Binary, ScalarKind, UnaryOperator};
+use proofmark_simd::SIGN;
 
 use super::Tree;
 use crate::program::builder::Builder;
@@ -93,6 +94,26 @@ impl Builder {
         // WGSL makes the remainder 0 where it makes the quotient the dividend.
         let by_zero = self.op(Op::IntEqual, [b, ZERO]);
         self.select(by_zero, ZERO, rest)
+    }
+
+    pub(super) fn bitcast(&mut self, x: Reg, from: ScalarKind, to: ScalarKind) -> Reg {
+        match (from, to) {
+            _ if from == to => x,
+            (_, ScalarKind::Float) => self.op(Op::MayFlush, [x]),
+            (ScalarKind::Float, _) => {
+                let bits = self.op(Op::Pin, [x]);
+                self.with_either_zero(bits, SIGN)
+            }
+            _ => x,
+        }
+    }
+
+    /// The `bits` of a float whose sign bit is `sign`. WGSL lets a driver ignore the sign of a zero.
+    pub(super) fn with_either_zero(&mut self, bits: Reg, sign: u32) -> Reg {
+        self.either(bits, |b| {
+            let magnitude = b.with_bits(Op::And, bits, !sign);
+            [b.op(Op::IntEqual, [magnitude, ZERO]), b.with_bits(Op::Xor, bits, sign)]
+        })
     }
 
     pub(super) fn convert(&mut self, x: Reg, from: ScalarKind, to: ScalarKind) -> Reg {

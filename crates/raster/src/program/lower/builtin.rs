@@ -5,8 +5,13 @@ use std::f32::consts::{FRAC_PI_2, LN_2, LOG2_E, PI};
 use naga::{MathFunction as Fun, ScalarKind};
 
 use super::Tree;
+use super::float_parts::HALF_SIGN;
 use crate::program::builder::Builder;
-use crate::program::{Op, Reg, ZERO};
+use crate::program::{Op, Purpose, Reg, ZERO};
+
+/// From here on `tanh` is 1 as nearly as a float can be, and from there on its formula overflows.
+const TANH_SATURATES: f32 = 20.0;
+const TANH_OVERFLOWS: f32 = 89.0;
 
 impl Builder {
     /// `None` if the reference does not have `fun`.
@@ -52,7 +57,10 @@ impl Builder {
             }
             Fun::Frexp => self.frexp(a),
             Fun::Pack2x16float => {
-                let halves = a.map(|x| self.half_bits(x));
+                let halves = a.map(|x| {
+                    let bits = self.half_bits(x);
+                    self.with_either_zero(bits, HALF_SIGN)
+                });
                 self.pack(&halves)
             }
             Fun::QuantizeToF16 => a.map(|x| {
@@ -80,7 +88,15 @@ impl Builder {
             Fun::Abs => self.op(Op::Abs, [a]),
             Fun::Min => self.op(Op::Min, [a, b]),
             Fun::Max => self.op(Op::Max, [a, b]),
-            Fun::Clamp => self.clamp(a, b, c),
+            Fun::Clamp => {
+                let clamped = self.clamp(a, b, c);
+                // Between reversed limits, WGSL also allows the median of the three. GLSL and
+                // SPIR-V leave the result undefined, and a driver that lowers first gives `b`.
+                self.either(clamped, |this| {
+                    let (reversed, median) = (this.op(Op::Less, [c, b]), this.clamp(a, c, b));
+                    [reversed, this.either(median, |_| [reversed, b])]
+                })
+            }
             Fun::Saturate => self.clamp(a, ZERO, one),
             Fun::Floor => self.op(Op::Floor, [a]),
             Fun::Trunc => self.op(Op::Trunc, [a]),
@@ -112,7 +128,9 @@ impl Builder {
                 let t = self.op(Op::Div, [along, span]);
                 let t = self.clamp(t, ZERO, one);
                 let (square, rest) = (self.op(Op::Square, [t]), self.affine(t, -2.0, 3.0));
-                self.op(Op::Mul, [square, rest])
+                let (smooth, two) = (self.op(Op::Mul, [square, rest]), self.float(2.0));
+                // It may be rounded past 1, but no arrangement takes it below 0.
+                self.op(Op::Within, [smooth, ZERO, two])
             }
             Fun::Radians => self.with(Op::Mul, a, PI / 180.0),
             Fun::Degrees => self.with(Op::Mul, a, 180.0 / PI),
@@ -159,7 +177,7 @@ impl Builder {
                 let twice = self.op(if fun == Fun::Sinh { Op::Sub } else { Op::Add }, halves);
                 self.with(Op::Mul, twice, 0.5)
             }
-            Fun::Tanh => self.quotient(Fun::Sinh, Fun::Cosh, a)?,
+            Fun::Tanh => self.tanh(a)?,
             Fun::Asinh | Fun::Acosh => {
                 let square = self.op(Op::Square, [a]);
                 let square = self.with(Op::Add, square, if fun == Fun::Asinh { 1.0 } else { -1.0 });
@@ -175,6 +193,20 @@ impl Builder {
             }
             _ => return None,
         })
+    }
+
+    /// Where its formula overflows, the nominal value is the 1 or -1 that most drivers give.
+    fn tanh(&mut self, mut x: Reg) -> Option<Reg> {
+        self.flag(|b| {
+            let sides = [b.float(TANH_OVERFLOWS), b.op(Op::Abs, [x])];
+            b.op(Op::Less, sides)
+        });
+        if self.purpose != Purpose::Bounds {
+            let (low, high) = (self.float(-TANH_SATURATES), self.float(TANH_SATURATES));
+            x = self.clamp(x, low, high);
+        }
+        let quotient = self.quotient(Fun::Sinh, Fun::Cosh, x)?;
+        Some(self.op(Op::HyperbolicTangent, [quotient]))
     }
 
     fn quotient(&mut self, above: Fun, below: Fun, x: Reg) -> Option<Reg> {
@@ -222,7 +254,7 @@ impl Builder {
         self.each(Op::Mul, [vector, &Tree::Leaf(scale)])
     }
 
-    fn length(&mut self, vector: &Tree) -> Reg {
+    pub(super) fn length(&mut self, vector: &Tree) -> Reg {
         let squared = self.dot(vector, vector);
         self.op(Op::Sqrt, [squared])
     }
@@ -232,7 +264,8 @@ impl Builder {
         let (cosine2, ratio2) = (self.op(Op::Square, [cosine]), self.op(Op::Square, [ratio]));
         let (minus_sine2, one) = (self.with(Op::Sub, cosine2, 1.0), self.float(1.0));
         let k = self.multiply_add(ratio2, minus_sine2, one);
-        let (reflects, root) = (self.op(Op::Less, [k, ZERO]), self.op(Op::Sqrt, [k]));
+        let (reflects, k) = (self.op(Op::Less, [k, ZERO]), self.op(Op::Max, [k, ZERO]));
+        let root = self.op(Op::Sqrt, [k]);
         let along = self.multiply_add(ratio, cosine, root);
         Tree::zip([incident, normal], &mut |[incident, normal]| {
             let bent = self.minor([ratio, incident], [along, normal]);

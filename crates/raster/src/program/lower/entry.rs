@@ -3,7 +3,7 @@
 use naga::{AddressSpace, Binding, BuiltIn, Handle, Sampling, ScalarKind, Type, TypeInner};
 use proofmark_shader::{Shader, Stage};
 
-use super::{DISCARDED, Lowerer, Result, Tree, Value};
+use super::{DISCARDED, Lowerer, Result, Tree, UNDEFINED, Value};
 use crate::program::schedule::schedule;
 use crate::program::{Input, Interpolation, Op, Program, Purpose, Reg, ZERO};
 
@@ -43,7 +43,9 @@ pub fn fragment(shader: &Shader, entry: &str, purpose: Purpose) -> Result<Progra
         }
     }
     let discarded = Some(lowerer.cells[DISCARDED]).filter(|&value| value != ZERO);
-    Ok(schedule(Program { discarded, ..lowerer.b.program }))
+    let undefined =
+        Some(lowerer.cells[UNDEFINED]).filter(|&value| value != ZERO && purpose == Purpose::Survey);
+    Ok(schedule(Program { discarded, undefined, ..lowerer.b.program }))
 }
 
 /// Each result of an entry point, with its scalars.
@@ -62,7 +64,7 @@ fn lower<'a>(
         lowerer.entry(stage, entry).map(|results| (lowerer, results))
     };
     match purpose {
-        Purpose::Nominal => attempt(true).or_else(|_| attempt(false)),
+        Purpose::Values(_) | Purpose::Survey => attempt(true).or_else(|_| attempt(false)),
         Purpose::Bounds => attempt(false),
     }
 }
@@ -86,7 +88,11 @@ impl<'a> Lowerer<'a> {
         self.visit(function.body.span_iter().next().map_or(self.span, |(_, &span)| span))?;
         let mut arguments = Vec::new();
         for argument in &function.arguments {
-            arguments.push(Value::Data(self.argument(argument.ty, argument.binding.as_ref())?));
+            arguments.push(Value::Data(self.argument(
+                stage,
+                argument.ty,
+                argument.binding.as_ref(),
+            )?));
         }
         let returned = self.call(function, info, arguments)?;
         let Some((result, tree)) = function.result.as_ref().zip(returned) else {
@@ -101,11 +107,17 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    fn argument(&mut self, ty: Handle<Type>, binding: Option<&Binding>) -> Result<Tree> {
+    fn argument(
+        &mut self,
+        stage: Stage,
+        ty: Handle<Type>,
+        binding: Option<&Binding>,
+    ) -> Result<Tree> {
         let inner = &self.module.types[ty].inner;
         if let TypeInner::Struct { members, .. } = inner {
-            let members =
-                members.iter().map(|member| self.argument(member.ty, member.binding.as_ref()));
+            let members = members
+                .iter()
+                .map(|member| self.argument(stage, member.ty, member.binding.as_ref()));
             return members.collect::<Result<_>>().map(Tree::Node);
         }
         let input: &dyn Fn(u32) -> Input = match binding {
@@ -132,8 +144,13 @@ impl<'a> Lowerer<'a> {
         Ok(self.zero(ty)?.map(|_| {
             let value = self.b.input(input(components.next().unwrap_or_default()));
             // An integer that the vertex shader left in doubt is not near any one value.
-            let integer = matches!(inner.scalar_kind(), Some(ScalarKind::Sint | ScalarKind::Uint));
-            if integer { self.b.op(Op::Pin, [value]) } else { value }
+            match (inner.scalar_kind(), binding) {
+                (Some(ScalarKind::Sint | ScalarKind::Uint), _) => self.b.op(Op::Pin, [value]),
+                (_, Some(Binding::Location { .. })) if stage == Stage::Vertex => {
+                    self.b.op(Op::MayFlush, [value])
+                }
+                _ => value,
+            }
         }))
     }
 }

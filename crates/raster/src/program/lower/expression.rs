@@ -59,6 +59,10 @@ impl<'a> Lowerer<'a> {
     ) -> Result<Tree> {
         self.visit(self.span)?;
         Ok(match *expression {
+            Expression::Literal(Literal::F32(value)) if value.is_subnormal() => {
+                let value = self.b.float(value);
+                Tree::Leaf(self.b.op(Op::MayFlush, [value]))
+            }
             Expression::Literal(Literal::F32(value)) => Tree::Leaf(self.b.float(value)),
             Expression::Literal(Literal::U32(value)) => Tree::Leaf(self.b.bits(value)),
             Expression::Literal(Literal::I32(value)) => Tree::Leaf(self.b.bits(value as u32)),
@@ -166,9 +170,9 @@ impl<'a> Lowerer<'a> {
             Expression::As { expr, target } => {
                 self.data(call, expr)?.map(|x| self.b.convert(x, kind(expr), target.kind))
             }
-            Expression::Bitcast { expr, .. } => self
-                .data(call, expr)?
-                .map(|x| if kind(expr) == kind(handle) { x } else { self.b.op(Op::Pin, [x]) }),
+            Expression::Bitcast { expr, .. } => {
+                self.data(call, expr)?.map(|x| self.b.bitcast(x, kind(expr), kind(handle)))
+            }
             Expression::Math { fun, arg, arg1, arg2, arg3 } => {
                 let given = [Some(arg), arg1, arg2, arg3].into_iter().flatten();
                 let arguments = given.map(|a| self.data(call, a)).collect::<Result<Vec<_>>>()?;
@@ -178,8 +182,10 @@ impl<'a> Lowerer<'a> {
                 };
                 return result.map_or_else(|| self.refuse_variant(&fun), Ok);
             }
-            Expression::Derivative { axis, expr, .. } => {
-                self.data(call, expr)?.map(|x| self.derivative(axis, x))
+            Expression::Derivative { axis, ctrl, expr } => {
+                let fine = ctrl == naga::DerivativeControl::Fine
+                    || self.b.prefers_fine(|choices| choices.coarse_derivatives);
+                self.data(call, expr)?.map(|x| self.derivative(axis, fine, x))
             }
             Expression::ImageSample { .. }
             | Expression::ImageLoad { .. }

@@ -1,6 +1,6 @@
 //! Variables, buffers and indexing.
 
-use naga::{ArraySize, Handle, Type, TypeInner};
+use naga::{ArraySize, Handle, ScalarKind, Type, TypeInner};
 
 use super::{Lowerer, MAX_VALUES, Result, Tree, Value};
 use crate::program::builder::TRUE;
@@ -41,18 +41,20 @@ impl Lowerer<'_> {
         })
     }
 
-    /// A value of type `ty`, with each scalar made by `leaf` from its byte offset.
+    /// A value of type `ty`, with each scalar made by `leaf` from its type and its byte offset.
     fn build(
         &mut self,
         ty: &TypeInner,
         offset: u32,
-        leaf: &dyn Fn(&mut Self, u32) -> Reg,
+        leaf: &dyn Fn(&mut Self, &TypeInner, u32) -> Reg,
     ) -> Result<Tree> {
         if ty.size(self.module.to_ctx()) as usize > MAX_VALUES {
             return self.refuse(format!("a value of over {MAX_VALUES} bytes"));
         }
         self.visit(self.span)?;
-        let Some(count) = self.member_count(ty)? else { return Ok(Tree::Leaf(leaf(self, offset))) };
+        let Some(count) = self.member_count(ty)? else {
+            return Ok(Tree::Leaf(leaf(self, ty, offset)));
+        };
         let members = (0..count).map(|index| {
             let (member, at) = self.member(ty, index)?;
             self.build(&member, offset + at, leaf)
@@ -61,7 +63,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn zero(&mut self, ty: Handle<Type>) -> Result<Tree> {
-        self.build(&self.module.types[ty].inner, 0, &|_, _| ZERO)
+        self.build(&self.module.types[ty].inner, 0, &|_, _, _| ZERO)
     }
 
     /// New cells that hold `initial`.
@@ -98,8 +100,10 @@ impl Lowerer<'_> {
                 Ok(self.choose(values.collect()))
             }
             Value::Uniform { buffer, offset, dynamic, ref ty } => {
-                self.build(ty, offset, &|this, offset| {
-                    this.b.emit::<1, 1>(Action::Uniform { buffer, offset }, [dynamic])[0]
+                self.build(ty, offset, &|this, scalar, offset| {
+                    let [value] = this.b.emit(Action::Uniform { buffer, offset }, [dynamic]);
+                    let is_float = scalar.scalar_kind() == Some(ScalarKind::Float);
+                    if is_float { this.b.op(Op::MayFlush, [value]) } else { value }
                 })
             }
             _ => self.refuse("this kind of pointer"),

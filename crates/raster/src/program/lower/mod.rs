@@ -34,6 +34,8 @@ const BROKE: usize = 0;
 const CONTINUED: usize = 1;
 const RETURNED: usize = 2;
 const DISCARDED: usize = 3;
+/// Not a boolean, but the site of the last operation that left its domain.
+const UNDEFINED: usize = 4;
 const EXITS: std::ops::Range<usize> = BROKE..DISCARDED;
 
 type Result<T> = std::result::Result<T, ShaderError>;
@@ -90,7 +92,7 @@ impl<'a> Lowerer<'a> {
             shader,
             module: shader.module(),
             b: Builder::new(purpose),
-            cells: vec![ZERO; DISCARDED + 1],
+            cells: vec![ZERO; UNDEFINED + 1],
             privates: HashMap::new(),
             lines: std::iter::once(0).chain(breaks).collect(),
             span: Span::UNDEFINED,

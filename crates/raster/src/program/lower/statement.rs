@@ -5,7 +5,7 @@ use naga::{Block, Statement, SwitchCase, SwitchValue};
 use super::loops::Loop;
 use super::*;
 use crate::program::builder::TRUE;
-use crate::program::{Action, Op, UNUSED};
+use crate::program::{Action, Construct, Op, UNUSED};
 
 type Step<'s, 'a> = &'s mut dyn FnMut(&mut Lowerer<'a>) -> Result<()>;
 
@@ -67,7 +67,9 @@ impl<'a> Lowerer<'a> {
             Statement::Emit(ref range) => {
                 for handle in range.clone() {
                     self.visit(call.function.expressions.get_span(handle))?;
+                    self.b.construct = Construct::of(&call.function.expressions[handle]);
                     call.values[handle.index()] = Some(self.evaluate(call, handle)?);
+                    self.note_undefined();
                 }
             }
             Statement::Block(ref block) => self.block(call, block, 0)?,
@@ -112,6 +114,15 @@ impl<'a> Lowerer<'a> {
             ref other => return self.refuse_variant(other),
         }
         Ok(())
+    }
+
+    /// Moves what the builder has flagged into its cell, which branches and loops then carry.
+    fn note_undefined(&mut self) {
+        let lanes = std::mem::replace(&mut self.b.undefined, ZERO);
+        if lanes != ZERO {
+            let site = self.b.bits(self.b.site().0);
+            self.cells[UNDEFINED] = self.b.select(lanes, site, self.cells[UNDEFINED]);
+        }
     }
 
     /// Lowers `step` for the lanes with `condition`, and returns the cells as it leaves them.

@@ -9,7 +9,8 @@ use proofmark_shader::Slot;
 
 use super::{Call, DISCARDED, Lowerer, Result, Tree, Value, intern};
 use crate::program::builder::Builder;
-use crate::program::{Action, Op, Reg, ZERO};
+use crate::program::{Action, Op, Purpose, Reg, ZERO};
+use crate::{Choices, Footprint};
 
 /// Which face of a cube a direction points at.
 struct Face {
@@ -51,18 +52,54 @@ impl Face {
     }
 }
 
+impl Builder {
+    /// Whether a derivative that may be either is fine. The bounds allow for both.
+    pub(super) fn prefers_fine(&self, is_coarse: fn(Choices) -> bool) -> bool {
+        self.purpose != Purpose::Bounds && !is_coarse(self.purpose.choices())
+    }
+
+    /// The level for the derivatives `du/dx, dv/dx, du/dy, dv/dy`, in texels.
+    fn mip_level(&mut self, derivatives @ [a, b, c, d]: [Reg; 4]) -> Reg {
+        let scale = match self.purpose.choices().footprint {
+            Footprint::LongerSide => return self.op(Op::MipLevel, derivatives),
+            Footprint::LargestComponent => {
+                let sizes = self.each(Op::Abs, [&Tree::vector(derivatives)]);
+                self.reduce(Op::Max, &sizes)
+            }
+            Footprint::MajorAxis => {
+                // The footprint is the sum of a rotation and a reflection, each with a scale.
+                let halves = [(Op::Add, Op::Sub), (Op::Sub, Op::Add)].map(|(first, second)| {
+                    let sides = Tree::vector([self.op(first, [a, d]), self.op(second, [b, c])]);
+                    self.length(&sides)
+                });
+                let twice = self.op(Op::Add, halves);
+                self.with(Op::Mul, twice, 0.5)
+            }
+        };
+        self.op(Op::Log2, [scale])
+    }
+}
+
 impl<'a> Lowerer<'a> {
-    pub(super) fn derivative(&mut self, axis: DerivativeAxis, value: Reg) -> Reg {
+    pub(super) fn derivative(&mut self, axis: DerivativeAxis, fine: bool, value: Reg) -> Reg {
         if axis == DerivativeAxis::Width {
             let sizes = [DerivativeAxis::X, DerivativeAxis::Y].map(|axis| {
-                let derivative = self.derivative(axis, value);
+                let derivative = self.derivative(axis, fine, value);
                 self.b.op(Op::Abs, [derivative])
             });
             return self.b.op(Op::Add, sizes);
         }
-        let kept = self.b.not(self.cells[DISCARDED]);
+        let (kept, vertical) = (self.b.not(self.cells[DISCARDED]), axis == DerivativeAxis::Y);
         let defined = self.b.op(Op::And, [self.b.mask, kept]);
-        self.b.derivative(value, axis == DerivativeAxis::Y, defined)
+        if Some(defined) != self.b.program.live() {
+            self.b.flag(|b| {
+                let present = b.with_bits(Op::And, defined, 1f32.to_bits());
+                let change = b.derivative(present, [vertical, true], defined);
+                let alike = b.op(Op::Equal, [change, ZERO]);
+                b.not(alike)
+            });
+        }
+        self.b.derivative(value, [vertical, fine], defined)
     }
 
     fn slot(&mut self, call: &mut Call<'a>, handle: Handle<Expression>) -> Result<Slot> {
@@ -111,8 +148,10 @@ impl<'a> Lowerer<'a> {
                 if let Some(reference) = depth_ref {
                     // A depth texture has one level, so its gradients do not matter.
                     let (at, reference) = (at.leaves(), self.data(call, reference)?.scalar());
-                    let [passed] =
-                        self.b.emit(Action::Sample { texture }, [at[0], at[1], reference, ZERO]);
+                    let [passed] = self.b.emit(
+                        Action::Sample { texture, implicit: false },
+                        [at[0], at[1], reference, ZERO],
+                    );
                     return Ok(Tree::Leaf(passed));
                 }
                 let ty = call.type_of(self.module, image);
@@ -126,6 +165,15 @@ impl<'a> Lowerer<'a> {
                 let (at, level) =
                     (self.data(call, coordinate)?.leaves(), self.integer_or_zero(call, level)?);
                 let operands = [at[0], at[1], level, self.integer_or_zero(call, array_index)?];
+                self.b.flag(|b| {
+                    let [width, height, levels, layers] =
+                        b.emit(Action::TextureSize { texture }, [level]);
+                    let sides = operands.into_iter().zip([width, height, levels, layers]);
+                    let inside =
+                        Tree::vector(sides.map(|(at, side)| b.op(Op::UintLess, [at, side])));
+                    let inside = b.reduce(Op::And, &inside);
+                    b.not(inside)
+                });
                 Ok(Tree::vector(self.b.emit::<4, 4>(Action::Fetch { texture }, operands)))
             }
             Expression::ImageQuery { image, query } => {
@@ -169,10 +217,11 @@ impl<'a> Lowerer<'a> {
         level: SampleLevel,
     ) -> Result<Tree> {
         let gradients = match level {
-            SampleLevel::Auto | SampleLevel::Bias(_) => Some(
-                [DerivativeAxis::X, DerivativeAxis::Y]
-                    .map(|axis| at.map(|x| self.derivative(axis, x))),
-            ),
+            SampleLevel::Auto | SampleLevel::Bias(_) => {
+                let fine = self.b.prefers_fine(|choices| choices.coarse_mip_levels);
+                let axes = [DerivativeAxis::X, DerivativeAxis::Y];
+                Some(axes.map(|axis| at.map(|x| self.derivative(axis, fine, x))))
+            }
             SampleLevel::Gradient { x, y } => Some([self.data(call, x)?, self.data(call, y)?]),
             SampleLevel::Zero | SampleLevel::Exact(_) => None,
         };
@@ -200,16 +249,17 @@ impl<'a> Lowerer<'a> {
             }
             (uv, layer) = (on_face.map(|x| b.affine(x, 0.5, 0.5)), face.layer(b));
         }
+        let action = Action::Sample { texture, implicit: gradients.is_some() };
         if let Some([x, y]) = gradients {
             let size = b.emit::<1, 4>(Action::TextureSize { texture }, [ZERO]);
             let in_texels = [(x[0], 0), (x[1], 1), (y[0], 0), (y[1], 1)].map(|(change, axis)| {
                 let side = b.op(Op::FromUint, [size[axis]]);
                 b.op(Op::Mul, [change, side])
             });
-            let implied = b.op(Op::MipLevel, in_texels);
+            let implied = b.mip_level(in_texels);
             let implied = if cube { b.op(Op::CubeLevel, [implied]) } else { implied };
             level = b.op(Op::Add, [implied, level]);
         }
-        Ok(Tree::vector(b.emit::<4, 4>(Action::Sample { texture }, [uv[0], uv[1], layer, level])))
+        Ok(Tree::vector(b.emit::<4, 4>(action, [uv[0], uv[1], layer, level])))
     }
 }
