@@ -32,7 +32,7 @@ fn lowers(resources: Resources, frame: Frame) -> bool {
         && is_small
         && reference.render(&frame).is_ok()
     {
-        let _ = reference.output_envelope(&frame, Precision::default());
+        let _ = reference.envelope(&frame, &[], Precision::default());
     }
     true
 }
