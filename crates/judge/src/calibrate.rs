@@ -48,11 +48,12 @@ pub fn closest(
     let (mut best, mut expected) = (Choices::default(), subject.survey.image.clone());
     let ([derivatives, mip_levels], bits) =
         (reference.derivatives_and_mip_levels(subject.pass), precision.subpixel_bits());
-    let changes: [Change; 7] = [
+    let changes: [Change; 8] = [
         ("the device's subpixel grid", bits < best.subpixel_bits, &|it| it.subpixel_bits = bits),
         ("coarse derivatives", derivatives, &|it| it.coarse_derivatives = true),
         ("mip levels from the major axis", mip_levels, &|it| it.footprint = Footprint::MajorAxis),
         ("one mip level for each quad", mip_levels, &|it| it.coarse_mip_levels = true),
+        ("a linear logarithm in mip levels", mip_levels, &|it| it.linear_logarithm = true),
         ("mip levels from the largest component", mip_levels, &|it| {
             it.footprint = Footprint::LargestComponent;
         }),

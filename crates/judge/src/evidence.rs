@@ -31,8 +31,9 @@ impl Evidence {
         regions::demote(classifier, &mut classes);
         let (gap, pixels) = regions::gap(subject, &classes).unzip();
         let mut unchecked = Tally::new();
-        for (_, origin) in pixels.as_ref().unwrap_or(&classes.unchecked) {
-            *unchecked.entry(*origin).or_default() += 1.0;
+        for &(pixel, origin) in pixels.as_ref().unwrap_or(&classes.unchecked) {
+            // The bounds blame the first loss of precision, which an undefined result outweighs.
+            *unchecked.entry(subject.undefined(pixel).unwrap_or(origin)).or_default() += 1.0;
         }
         let worst =
             bounder.bound(diagnose::worst(&classes.wrong).map(|one| one.pixel), Explore::All)?;

@@ -89,9 +89,9 @@ impl Sample {
         }
     }
 
-    /// Bounds a few of the pixels that the nominal run has flagged at each place. A flag is set even
-    /// where the result goes unused, so it counts only as far as the bounds bear it out. Returns what
-    /// they do.
+    /// Counts the pixels that undefined operations are shown to reach. A flag is set even where the
+    /// result goes unused, so the rest count only as far as the bounds on a few of them bear it out.
+    /// Returns all that is found.
     fn follow_flags(
         &mut self,
         subject: &Subject,
@@ -99,7 +99,10 @@ impl Sample {
     ) -> Result<HashSet<Origin>, ReferenceError> {
         let mut by_site = BTreeMap::<_, Vec<u32>>::new();
         for (pixel, site) in subject.survey.flagged() {
-            by_site.entry(site).or_default().push(pixel);
+            match subject.undefined(pixel) {
+                Some(origin) => *self.undefined.entry(origin).or_default() += 1.0,
+                None => by_site.entry(site).or_default().push(pixel),
+            }
         }
         let mut sites: Vec<_> = by_site.into_values().collect();
         sites.sort_by_key(|pixels| std::cmp::Reverse(pixels.len()));

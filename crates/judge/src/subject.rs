@@ -81,8 +81,17 @@ impl<'a> Subject<'a> {
 
     /// Where one of the blames of `outcome` lies.
     pub fn origin(&self, outcome: &Outcome, blame: Blame) -> Origin {
-        let shader = |draw: usize| self.resources[self.pass.draws[draw].pipeline].shader;
-        (outcome.draw().map(shader), blame)
+        (outcome.draw().map(|draw| self.shader(draw)), blame)
+    }
+
+    /// The undefined operation that the nominal run has shown to reach a pixel, if it has.
+    pub fn undefined(&self, pixel: u32) -> Option<Origin> {
+        let blame = self.survey.undefined(pixel)?;
+        Some((self.survey.draw(pixel as usize).map(|draw| self.shader(draw)), blame))
+    }
+
+    fn shader(&self, draw: usize) -> ShaderId {
+        self.resources[self.pass.draws[draw].pipeline].shader
     }
 
     /// A pixel's column and row.

@@ -29,8 +29,12 @@ pub struct Choices {
     pub coarse_mip_levels: bool,
     /// How they give that level.
     pub footprint: Footprint,
+    /// Whether the logarithm in that is linear between powers of two.
+    pub linear_logarithm: bool,
     /// The fractional bits to which vertices are snapped, at most 8.
     pub subpixel_bits: u32,
+    /// Whether an undefined operation has another result than the nominal one.
+    pub(crate) other_undefined_results: bool,
 }
 
 impl Default for Choices {
@@ -42,6 +46,8 @@ impl Default for Choices {
             coarse_mip_levels: false,
             footprint: Footprint::default(),
             subpixel_bits: SUBPIXELS.ilog2(),
+            linear_logarithm: false,
+            other_undefined_results: false,
         }
     }
 }

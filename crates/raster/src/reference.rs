@@ -179,7 +179,25 @@ impl<'a> Reference<'a> {
             &mut image,
             [Some(&mut draws), undefined.as_mut()],
         )?;
-        Ok(Survey { image: image.into(), clear, draws, undefined })
+        let mut survey = Survey { image: image.into(), clear, draws, undefined, shown: Vec::new() };
+        if survey.flagged().next().is_some() {
+            let choices = Choices { other_undefined_results: true, ..Choices::default() };
+            // Those results may keep a loop from ending, and then nothing is shown.
+            if let Ok(other) = self.render_pass_with(choices, frame, earlier) {
+                let is_own = |draw: usize| {
+                    let draw = &pass.draws[draw];
+                    context.pipeline(draw).blend.is_none()
+                        && context.linked(draw).fragment.undefined.is_some()
+                };
+                let shows = |&(pixel, _): &(u32, _)| {
+                    let pixel = pixel as usize;
+                    other.pixels[pixel] != survey.image.pixels[pixel]
+                        && survey.draw(pixel).is_some_and(is_own)
+                };
+                survey.shown = survey.flagged().filter(shows).collect();
+            }
+        }
+        Ok(survey)
     }
 
     /// [`Reference::paint`], after drawing again each pass whose depth it reads.

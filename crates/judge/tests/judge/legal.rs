@@ -142,16 +142,17 @@ fn mip_weights_may_be_off_as_on_shipping_gpus_but_no_further() {
 /// A pixel that equals one of these images is confirmed without bounds, so each must be legal.
 #[test]
 fn every_choice_of_the_reference_lies_within_the_bounds_and_is_found() {
-    let changes: [fn(&mut Choices); 7] = [
+    let changes: [fn(&mut Choices); 8] = [
         |it| it.fused = false,
         |it| it.reciprocal = true,
         |it| it.coarse_derivatives = true,
         |it| it.coarse_mip_levels = true,
         |it| it.footprint = Footprint::MajorAxis,
         |it| it.footprint = Footprint::LargestComponent,
+        |it| it.linear_logarithm = true,
         |it| it.subpixel_bits = 4,
     ];
-    let mut is_different = [false; 7];
+    let mut is_different = [false; 8];
     for name in Catalog::builtin().default_selectors() {
         let shot = Shot::of(&*build(&name));
         let (reference, mut judge) = (Reference::new(&shot.resources).unwrap(), shot.judge());
@@ -173,5 +174,5 @@ fn every_choice_of_the_reference_lies_within_the_bounds_and_is_found() {
             assert_eq!(judgement.outcome, Outcome::Pass, "{name}, {choices:?}");
         }
     }
-    assert_eq!(is_different, [true; 7]);
+    assert_eq!(is_different, [true; 8]);
 }

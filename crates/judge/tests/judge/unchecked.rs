@@ -60,6 +60,24 @@ fn each_undefined_operation_is_named_even_where_the_image_matches() {
 }
 
 #[test]
+fn so_is_one_that_follows_a_hash_but_not_one_that_is_selected_away() {
+    let hash = "let n = f32(bitcast<u32>(p.x * 0.37) & 1u) + 1.0; let x = n * (p.x - 16.0);";
+    let shot =
+        |red: &str| Shot::of_shader(&format!("{hash} return vec4f({red}, 0.4, 0.2, 1.0);"), SIZE);
+    let shown = shot("pow(x / 96.0, 0.7)");
+    let named = &shown.check("cpu").findings.undefined[0];
+    assert_eq!((&*named.cause, named.pixels), ("`pow` of a negative base", 16 * 64));
+    let mut image = shown.draw_on("cpu").1;
+    image[0].pixels.chunks_mut(64).for_each(|row| row[..16].fill([255; 4]));
+    let findings = shown.judge().judge(Default::default(), &image).unwrap().findings;
+    assert_eq!(findings.unchecked_sources[0].cause, "`pow` of a negative base");
+    assert_eq!(
+        shot("select(0.5, pow(x / 96.0, 0.7), x > 0.0)").check("cpu").findings.undefined,
+        []
+    );
+}
+
+#[test]
 fn one_whose_result_goes_unused_is_not() {
     for body in [
         "return vec4f(select(0.5, sqrt(p.x - 32.0), p.x > 32.0), 0.4, 0.2, 1.0);",

@@ -6,6 +6,8 @@ use super::{Action, Construct, Input, Instruction, Op, Program, Purpose, Reg, Si
 
 /// The boolean with all bits set.
 pub const TRUE: Reg = 1;
+/// What an undefined operation gives, other than its nominal result: a plain number within 0 to 1.
+pub const OTHER_RESULT: f32 = 0.6;
 /// A sine times this much has errors of whole 8-bit levels, and is taken for a hash.
 const HASH_FACTOR: f32 = 64.0;
 
@@ -109,11 +111,17 @@ impl Builder {
     /// `op` on as many operands as it takes.
     pub fn op<const N: usize>(&mut self, op: Op, given: [Reg; N]) -> Reg {
         let operands = padded(given);
-        let nominal = self.purpose != Purpose::Bounds;
         if let Some(value) = self.simplify(op, operands) {
             return value;
         }
-        self.flag(|b| b.outside_domain(op, operands));
+        let value = self.unchecked(op, operands);
+        // The bits of 0 are the first index too, and the logarithm of a power of 1.
+        let other = if matches!(op, Op::Require | Op::PowLog2) { 0.0 } else { OTHER_RESULT };
+        self.undefined_where(value, other, |b| b.outside_domain(op, operands))
+    }
+
+    fn unchecked(&mut self, op: Op, operands: [Reg; 4]) -> Reg {
+        let nominal = self.purpose != Purpose::Bounds;
         if nominal && op.is_hint() {
             return operands[0];
         }
@@ -154,12 +162,24 @@ impl Builder {
         value
     }
 
-    /// Notes the lanes of `outside` as undefined. The bounds need no telling.
-    pub fn flag(&mut self, outside: impl FnOnce(&mut Self) -> Reg) {
-        if self.purpose != Purpose::Bounds {
-            let outside = outside(self);
-            self.undefined = self.op(Op::Or, [self.undefined, outside]);
+    /// `value`, which is undefined in the lanes `outside`, and could as well be `other` there. The
+    /// bounds need no telling.
+    pub fn undefined_where(
+        &mut self,
+        value: Reg,
+        other: f32,
+        outside: impl FnOnce(&mut Self) -> Reg,
+    ) -> Reg {
+        let outside = if self.purpose == Purpose::Bounds { ZERO } else { outside(self) };
+        if outside == ZERO {
+            return value;
         }
+        self.undefined = self.op(Op::Or, [self.undefined, outside]);
+        if !self.purpose.choices().other_undefined_results {
+            return value;
+        }
+        let other = self.float(other);
+        self.select(outside, other, value)
     }
 
     /// The lanes in which WGSL leaves the result of `op` undefined.
@@ -299,6 +319,9 @@ impl Builder {
                 && (magnifies(of[0], of[1]) || magnifies(of[1], of[0]));
             let site =
                 if is_hash { Site::new(self.line, Construct::SineHash) } else { self.site() };
+            if is_hash {
+                self.name_sine(operands, site);
+            }
             let instruction = Instruction { action, operands, mask, results, addends, site };
             if uniform {
                 self.program.prologue.push(instruction);
@@ -309,6 +332,14 @@ impl Builder {
             self.known.insert(key, results);
         }
         std::array::from_fn(|index| self.known[&key][index])
+    }
+
+    /// Gives the `site` of a hash to the sine among its `factors`, where its precision may be lost first.
+    fn name_sine(&mut self, factors: [Reg; 4], site: Site) {
+        let recent = self.program.body.iter_mut().rev().take(16);
+        for step in recent.filter(|step| factors[..2].contains(&step.results[0])) {
+            step.site = site;
+        }
     }
 
     /// Appends an instruction that is neither shared nor moved.

@@ -6,7 +6,7 @@ use naga::{MathFunction as Fun, ScalarKind};
 
 use super::Tree;
 use super::float_parts::HALF_SIGN;
-use crate::program::builder::Builder;
+use crate::program::builder::{Builder, OTHER_RESULT};
 use crate::program::{Op, Purpose, Reg, ZERO};
 
 /// From here on `tanh` is 1 as nearly as a float can be, and from there on its formula overflows.
@@ -196,17 +196,21 @@ impl Builder {
     }
 
     /// Where its formula overflows, the nominal value is the 1 or -1 that most drivers give.
-    fn tanh(&mut self, mut x: Reg) -> Option<Reg> {
-        self.flag(|b| {
-            let sides = [b.float(TANH_OVERFLOWS), b.op(Op::Abs, [x])];
-            b.op(Op::Less, sides)
-        });
+    fn tanh(&mut self, x: Reg) -> Option<Reg> {
+        let mut within = x;
         if self.purpose != Purpose::Bounds {
             let (low, high) = (self.float(-TANH_SATURATES), self.float(TANH_SATURATES));
-            x = self.clamp(x, low, high);
+            within = self.clamp(x, low, high);
         }
-        let quotient = self.quotient(Fun::Sinh, Fun::Cosh, x)?;
-        Some(self.op(Op::HyperbolicTangent, [quotient]))
+        // Its divisor is never 0, and the exponentials are flagged below.
+        let before = self.undefined;
+        let quotient = self.quotient(Fun::Sinh, Fun::Cosh, within)?;
+        self.undefined = before;
+        let result = self.op(Op::HyperbolicTangent, [quotient]);
+        Some(self.undefined_where(result, OTHER_RESULT, |b| {
+            let sides = [b.float(TANH_OVERFLOWS), b.op(Op::Abs, [x])];
+            b.op(Op::Less, sides)
+        }))
     }
 
     fn quotient(&mut self, above: Fun, below: Fun, x: Reg) -> Option<Reg> {

@@ -8,7 +8,7 @@ use naga::{
 use proofmark_shader::Slot;
 
 use super::{Call, DISCARDED, Lowerer, Result, Tree, Value, intern};
-use crate::program::builder::Builder;
+use crate::program::builder::{Builder, OTHER_RESULT};
 use crate::program::{Action, Op, Purpose, Reg, ZERO};
 use crate::{Choices, Footprint};
 
@@ -60,8 +60,15 @@ impl Builder {
 
     /// The level for the derivatives `du/dx, dv/dx, du/dy, dv/dy`, in texels.
     fn mip_level(&mut self, derivatives @ [a, b, c, d]: [Reg; 4]) -> Reg {
-        let scale = match self.purpose.choices().footprint {
-            Footprint::LongerSide => return self.op(Op::MipLevel, derivatives),
+        let choices = self.purpose.choices();
+        let scale = match choices.footprint {
+            Footprint::LongerSide if !choices.linear_logarithm => {
+                return self.op(Op::MipLevel, derivatives);
+            }
+            Footprint::LongerSide => {
+                let sides = [[a, b], [c, d]].map(|side| self.length(&Tree::vector(side)));
+                self.op(Op::Max, sides)
+            }
             Footprint::LargestComponent => {
                 let sizes = self.each(Op::Abs, [&Tree::vector(derivatives)]);
                 self.reduce(Op::Max, &sizes)
@@ -76,7 +83,13 @@ impl Builder {
                 self.with(Op::Mul, twice, 0.5)
             }
         };
-        self.op(Op::Log2, [scale])
+        if !choices.linear_logarithm {
+            return self.op(Op::Log2, [scale]);
+        }
+        // The bits of a float are such a logarithm. Drivers take it of the square, to save the root.
+        let square = self.op(Op::Square, [scale]);
+        let bits = self.op(Op::FromSint, [square]);
+        self.affine(bits, 0.5 / (1 << 23) as f32, -0.5 * 127.0)
     }
 }
 
@@ -91,15 +104,16 @@ impl<'a> Lowerer<'a> {
         }
         let (kept, vertical) = (self.b.not(self.cells[DISCARDED]), axis == DerivativeAxis::Y);
         let defined = self.b.op(Op::And, [self.b.mask, kept]);
-        if Some(defined) != self.b.program.live() {
-            self.b.flag(|b| {
-                let present = b.with_bits(Op::And, defined, 1f32.to_bits());
-                let change = b.derivative(present, [vertical, true], defined);
-                let alike = b.op(Op::Equal, [change, ZERO]);
-                b.not(alike)
-            });
+        let derivative = self.b.derivative(value, [vertical, fine], defined);
+        if Some(defined) == self.b.program.live() {
+            return derivative;
         }
-        self.b.derivative(value, [vertical, fine], defined)
+        self.b.undefined_where(derivative, OTHER_RESULT, |b| {
+            let present = b.with_bits(Op::And, defined, 1f32.to_bits());
+            let change = b.derivative(present, [vertical, true], defined);
+            let alike = b.op(Op::Equal, [change, ZERO]);
+            b.not(alike)
+        })
     }
 
     fn slot(&mut self, call: &mut Call<'a>, handle: Handle<Expression>) -> Result<Slot> {
@@ -165,7 +179,7 @@ impl<'a> Lowerer<'a> {
                 let (at, level) =
                     (self.data(call, coordinate)?.leaves(), self.integer_or_zero(call, level)?);
                 let operands = [at[0], at[1], level, self.integer_or_zero(call, array_index)?];
-                self.b.flag(|b| {
+                let outside = |b: &mut Builder| {
                     let [width, height, levels, layers] =
                         b.emit(Action::TextureSize { texture }, [level]);
                     let sides = operands.into_iter().zip([width, height, levels, layers]);
@@ -173,8 +187,9 @@ impl<'a> Lowerer<'a> {
                         Tree::vector(sides.map(|(at, side)| b.op(Op::UintLess, [at, side])));
                     let inside = b.reduce(Op::And, &inside);
                     b.not(inside)
-                });
-                Ok(Tree::vector(self.b.emit::<4, 4>(Action::Fetch { texture }, operands)))
+                };
+                let color = self.b.emit::<4, 4>(Action::Fetch { texture }, operands);
+                Ok(Tree::vector(color.map(|it| self.b.undefined_where(it, OTHER_RESULT, outside))))
             }
             Expression::ImageQuery { image, query } => {
                 let pair = (self.slot(call, image)?, None);
