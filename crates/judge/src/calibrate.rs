@@ -7,17 +7,19 @@
 
 use std::sync::Arc;
 
-use proofmark_raster::{Choices, Footprint, Precision, Reference, ReferenceError};
-use proofmark_scene::{Image, ValidFrame};
+use proofmark_raster::{Choices, Footprint, Precision, ReferenceError, Replay};
+use proofmark_scene::Image;
 
 use crate::classify::{Classes, NEAR_LEVELS, contrast, differences};
 use crate::regions;
 use crate::subject::Subject;
 
-/// What a device drew in one pass, and in those before it.
+/// What a device drew in one pass of a frame.
 pub struct Rendering<'a> {
     pub precision: Precision,
-    pub earlier: &'a [Image],
+    /// It holds the device's earlier targets.
+    pub replay: &'a Replay<'a>,
+    pub pass: usize,
     pub image: &'a Image,
 }
 
@@ -27,10 +29,8 @@ type Change<'a> = (&'static str, bool, &'a dyn Fn(&mut Choices));
 /// The image to compare with, and the choices in which it differs from the nominal one. Each is
 /// tried in turn and kept if it brings more pixels near, until those that are left could pass.
 pub fn closest(
-    reference: &Reference,
-    frame: &ValidFrame,
     subject: &Subject,
-    &Rendering { precision, earlier, image }: &Rendering,
+    &Rendering { precision, replay, pass, image }: &Rendering,
 ) -> Result<(Arc<Image>, Vec<&'static str>), ReferenceError> {
     let far_from = |expected: &Image| {
         let mut pixels = differences(image, expected);
@@ -47,7 +47,7 @@ pub fn closest(
     };
     let (mut best, mut expected) = (Choices::default(), subject.survey.image.clone());
     let ([derivatives, mip_levels], bits) =
-        (reference.derivatives_and_mip_levels(subject.pass), precision.subpixel_bits());
+        (subject.survey.derivatives_and_mip_levels, precision.subpixel_bits());
     let changes: [Change; 8] = [
         ("the device's subpixel grid", bits < best.subpixel_bits, &|it| it.subpixel_bits = bits),
         ("coarse derivatives", derivatives, &|it| it.coarse_derivatives = true),
@@ -68,7 +68,7 @@ pub fn closest(
         let mut choices = best;
         change(&mut choices);
         // A loop that other roundings keep from ending only rules those out.
-        let other = match reference.render_pass_with(choices, frame, earlier) {
+        let other = match replay.render_with(pass, choices) {
             Err(ReferenceError::EndlessLoop { .. } | ReferenceError::Shader(_)) => continue,
             other => other?,
         };

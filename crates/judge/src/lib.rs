@@ -4,7 +4,7 @@
 //! colour, lies in a tight box, or is near the nominal colour. Otherwise it is *unchecked*. One wrong
 //! pixel fails an image. To pass, all but a few scattered pixels must be confirmed.
 //!
-//! `classify` sorts single pixels, `regions` looks at them together, and `judge` concludes. The rest,
+//! `classify` sorts single pixels, `regions` looks at them together, and `judgement` concludes. The rest,
 //! from the likely cause to the bias, informs and never decides.
 
 mod bias;
@@ -13,11 +13,13 @@ mod cause;
 mod classify;
 mod diagnose;
 mod evidence;
+mod examine;
 mod explain;
 mod faults;
 mod findings;
 mod flip;
 mod judge;
+mod judgement;
 mod queue;
 mod regions;
 mod sample;
@@ -28,5 +30,6 @@ pub use classify::{Effort, MAX_UNCHECKED_SHARE, NEAR_LEVELS, TIGHT_LEVELS};
 pub use faults::{Detection, Dose, Fault, Trials};
 pub use findings::{Bias, FailedObject, Failure, Findings, Gap, Source, WorstPixel};
 pub use flip::Flip;
-pub use judge::{Judge, Judgement, Outcome};
+pub use judge::Judge;
+pub use judgement::{Judgement, Outcome};
 pub use proofmark_raster::ReferenceError;

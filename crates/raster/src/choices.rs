@@ -4,7 +4,7 @@
 use crate::geometry::SUBPIXELS;
 
 /// How the mip level follows from a pixel's footprint in a texture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Footprint {
     /// The longer of its two sides.
     #[default]
@@ -16,7 +16,7 @@ pub enum Footprint {
 }
 
 /// One implementation that the precision model allows. The default gives the nominal image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Choices {
     /// Whether a product and a sum are rounded once.

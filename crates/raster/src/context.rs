@@ -1,5 +1,7 @@
 //! Everything that one pass reads, and what a draw binds from it.
 
+use std::sync::Arc;
+
 use proofmark_scene::limits::MAX_BIND_GROUPS;
 use proofmark_scene::*;
 use proofmark_shader::Slot;
@@ -37,7 +39,7 @@ pub struct Context<'a> {
 }
 
 /// A pass's depth buffer, under its target.
-pub type KeptDepths = (TextureId, Depths);
+pub type KeptDepths = (TextureId, Arc<Depths>);
 
 /// What a pass's envelope is of.
 #[derive(Clone, Copy, PartialEq)]

@@ -21,6 +21,7 @@ mod native;
 mod nominal;
 mod program;
 mod reference;
+mod replay;
 mod survey;
 mod texture;
 
@@ -31,4 +32,5 @@ pub use envelope::{Allowed, Blame, Bounder, ColorBox, Envelope, Explore, Outcome
 pub use program::Construct;
 pub use proofmark_simd::InstructionSet;
 pub use reference::{Reference, ReferenceError};
+pub use replay::Replay;
 pub use survey::Survey;

@@ -16,6 +16,8 @@ pub struct Survey {
     /// Those of [`Survey::flagged`] that change when their last draw's undefined operations have
     /// other results, in order.
     pub shown: Vec<(u32, Blame)>,
+    /// Whether any shader of the pass takes derivatives, and whether any works out a mip level.
+    pub derivatives_and_mip_levels: [bool; 2],
     pub(crate) draws: Image,
     pub(crate) undefined: Option<Image>,
 }

@@ -1,7 +1,7 @@
 //! What the specs allow never fails, and the next thing beyond it does.
 
 use proofmark_judge::Outcome;
-use proofmark_raster::{Choices, Footprint, Precision, Reference};
+use proofmark_raster::{Choices, Footprint, Precision, Reference, Replay};
 use proofmark_scene::*;
 use proofmark_workloads::Catalog;
 
@@ -158,6 +158,7 @@ fn every_choice_of_the_reference_lies_within_the_bounds_and_is_found() {
         let (reference, mut judge) = (Reference::new(&shot.resources).unwrap(), shot.judge());
         let mut earlier = reference.render(&shot.frame).unwrap();
         let nominal = earlier.pop().unwrap();
+        let replay = Replay::new(&reference, &shot.frame, &earlier).unwrap();
         for (index, change) in changes.iter().enumerate() {
             let mut choices = Choices::default();
             change(&mut choices);
@@ -165,7 +166,7 @@ fn every_choice_of_the_reference_lies_within_the_bounds_and_is_found() {
                 subpixel_bits: Some(choices.subpixel_bits),
                 ..Default::default()
             };
-            let image = reference.render_pass_with(choices, &shot.frame, &earlier).unwrap();
+            let image = replay.render_with(earlier.len(), choices).unwrap();
             let envelope =
                 reference.envelope(&shot.frame, &earlier, Precision::from(device)).unwrap();
             assert_eq!(envelope.failed_pixels(&image), [], "{name}, {choices:?}");

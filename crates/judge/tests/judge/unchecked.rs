@@ -175,3 +175,38 @@ fn small_depths_are_told_apart_where_the_api_keeps_them() {
     assert_eq!(judgement.outcome, Outcome::Inconclusive);
     assert!(judgement.findings.summary().contains("the depth test cannot tell apart"));
 }
+
+/// Were each depth buffer worked out again for every reader, this would take 2^39 passes or so.
+#[test]
+fn a_long_chain_of_depth_buffers_is_judged() {
+    const PASSES: usize = 60;
+    let vertex = "@vertex fn v(@location(0) at: vec3f) -> @builtin(position) vec4f { return vec4f(at.xy, 0.5, 1.0); }";
+    let first = format!("{vertex} @fragment fn f() -> @location(0) vec4f {{ return vec4f(0.6); }}");
+    let later = format!(
+        "@group(0) @binding(0) var a: texture_depth_2d; @group(0) @binding(1) var b: texture_depth_2d;
+        @group(0) @binding(2) var s: sampler_comparison; {vertex}
+        @fragment fn f() -> @location(0) vec4f {{
+            let at = vec2f(0.5);
+            return vec4f(textureSampleCompareLevel(a, s, at, 0.4), textureSampleCompareLevel(b, s, at, 0.6), 0.2, 1.0);
+        }}"
+    );
+    let mut scene = "[samplers.s]\ncompare = 'less'\n".to_owned();
+    (0..PASSES).for_each(|pass| scene += &format!("[textures.t{pass}]\nsize = [4, 4]\n"));
+    for pass in 0..=PASSES {
+        let target = if pass < PASSES { format!("target = 't{pass}'") } else { String::new() };
+        let shader = match pass.checked_sub(2) {
+            Some(b) => {
+                format!("shader = 'later.wgsl'\nbindings = {{ a = 't{}', b = 't{b}' }}", b + 1)
+            }
+            None => "shader = 'first.wgsl'".into(),
+        };
+        scene += &format!(
+            "[[passes]]\n{target}\nclear-depth = 1\n[[passes.draws]]\nmesh = 'quad'\n{shader}\n"
+        );
+    }
+    let files = [("s.toml", &*scene), ("first.wgsl", &first), ("later.wgsl", &later)];
+    let shot = Shot::of_files(&files, Size::new(4, 4));
+    assert_eq!(shot.check("gl").outcome, Outcome::Pass);
+    assert_eq!(shot.judge_fn(|_, _| [1.0, 0.0, 0.2]).outcome, Outcome::Pass);
+    assert_eq!(shot.judge_fn(|_, _| [1.0, 1.0, 0.2]).outcome, Outcome::Fail);
+}

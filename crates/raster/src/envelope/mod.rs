@@ -36,7 +36,7 @@ pub use boxes::{Allowed, ColorBox, Envelope, Outcome};
 use machine::{Bounding, Shading};
 pub use paths::Explore;
 use precision::Precision;
-use proofmark_scene::Draw;
+use proofmark_scene::{Draw, Size};
 use proofmark_simd::{Simd, bits, dispatch, floats};
 use rayon::prelude::*;
 use scanner::Scanner;
@@ -71,6 +71,11 @@ impl<'a> Bounder<'a> {
         Ok(bounder)
     }
 
+    /// The size of the pass's target.
+    pub fn size(&self) -> Size {
+        self.context.target.size
+    }
+
     fn shading(&self, draw: &Draw) -> Shading<'_> {
         let vertex_blames = &self.vertex_blames[draw.pipeline.index()];
         Shading { context: self.context, precision: self.precision, vertex_blames }
@@ -85,7 +90,7 @@ impl<'a> Bounder<'a> {
         pixels: impl IntoIterator<Item = u32>,
         explore: Explore,
     ) -> Result<Envelope, ReferenceError> {
-        let size = self.context.target.size;
+        let size = self.size();
         let mut wanted: Vec<Option<Box<[u16; BLOCKS]>>> =
             vec![None; Tile::counts(size)[1] as usize];
         for pixel in pixels {
@@ -106,13 +111,13 @@ impl<'a> Bounder<'a> {
     ) -> Result<Vec<Patch>, EndlessLoop> {
         let mut patches: Vec<_> = wanted.iter().map(|_| Patch::default()).collect();
         let tiles = (0..).zip(wanted).zip(&mut patches).filter_map(|((index, wanted), patch)| {
-            Some((Tile::of(self.context.target.size, index), wanted.as_deref()?, patch))
+            Some((Tile::of(self.size(), index), wanted.as_deref()?, patch))
         });
         if let Some(anything) = self.unplaced() {
             for (tile, wanted, patch) in tiles {
                 for (block, &lanes) in wanted.iter().enumerate() {
                     for lane in bits(lanes.into()) {
-                        let pixel = tile.pixel(self.context.target.size, block, lane);
+                        let pixel = tile.pixel(self.size(), block, lane);
                         patch.push(pixel, true, &[anything]);
                     }
                 }

@@ -191,7 +191,7 @@ impl Program {
 }
 
 /// What a program is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     /// One value per result, as an implementation with these choices gives it.
     Values(Choices),

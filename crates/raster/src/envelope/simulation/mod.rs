@@ -15,9 +15,9 @@ use proofmark_simd::*;
 use super::machine::{Bounding, Shading};
 use super::span::Span;
 use super::{Explore, Precision, bounds};
-use crate::Reference;
 use crate::geometry::DrawMachine;
 use crate::program::{Input, Op, Program, Purpose, lower};
+use crate::{Reference, Replay};
 
 const DRIVERS_PER_INPUT: usize = 12;
 
@@ -124,7 +124,8 @@ fn bound(program: &Program, lanes: &[Vec<f32>; LANES]) -> Vec<Vec<Ranges>> {
         });
         Ok(())
     };
-    Reference::new(&resources).unwrap().with_bounder(&frame, &[&[]], precision, run).unwrap();
+    let reference = Reference::new(&resources).unwrap();
+    Replay::new(&reference, &frame, &[]).unwrap().with_bounder(0, precision, run).unwrap();
     paths
 }
 
