@@ -1,4 +1,4 @@
-// Static from the sine of large numbers. Devices differ here, so the verdict is inconclusive.
+// Static from the sine of large numbers. A device whose sine is not the reference's is inconclusive.
 
 struct Inputs {
     resolution: vec2f,

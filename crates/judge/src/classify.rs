@@ -3,7 +3,7 @@
 //! A pixel that equals the nominal one is confirmed, and only the others are bounded. They go first
 //! down the likeliest path through their shader, and down the rest only if that does not give them.
 
-use proofmark_raster::{Allowed, Blame, Bounder, Explore, Outcome, ReferenceError};
+use proofmark_raster::{Allowed, Blame, Bounder, Explore, Outcome, Reason, ReferenceError};
 use proofmark_scene::Image;
 use rayon::prelude::*;
 
@@ -57,8 +57,6 @@ pub struct Classes {
     pub loose: Vec<Doubted>,
     /// Far from it, where a close decision has moved an edge.
     pub edges: Vec<Doubted>,
-    /// Far from it, in the tight box of another close decision in a shader.
-    pub open: Vec<Doubted>,
     /// Far from it, where the bounds cannot say who is right.
     pub unchecked: Vec<Doubted>,
     /// Different from it, and left without a full answer.
@@ -71,7 +69,6 @@ enum Class {
     Wrong(Wrong),
     Loose(Doubted),
     Edge(Doubted),
-    Open(Doubted),
     Unchecked(Doubted),
     /// Outside its boxes so far, with paths left to follow; and whether those could confirm it.
     Pending(u32, Option<Origin>),
@@ -116,6 +113,8 @@ fn classify(classifier: &Classifier, allowed: Allowed) -> Option<Class> {
         return Some(Class::Wrong(Wrong { pixel, miss_levels, is_alpha_alone }));
     };
     let is_close = best.decision != Blame::NONE;
+    let is_on_an_edge =
+        best.decision.reason() == Reason::Edge && is_tight(best) && best.loss == Blame::NONE;
     // Each image has the other's colour right beside the pixel.
     let has_moved = || {
         [(expected, color), (actual, nominal)].into_iter().all(|(image, color)| {
@@ -127,12 +126,11 @@ fn classify(classifier: &Classifier, allowed: Allowed) -> Option<Class> {
         None
     } else if is_near {
         Some(Class::Loose((pixel, subject.origin(best, best.loss))))
-    } else if is_close && (is_tight(best) && best.decision.line().is_none() || has_moved()) {
+    } else if is_close && (is_on_an_edge || has_moved()) {
         Some(Class::Edge((pixel, subject.origin(best, best.decision))))
-    } else if is_close && is_tight(best) {
-        Some(Class::Open((pixel, subject.origin(best, best.decision))))
     } else {
-        Some(Class::Unchecked((pixel, subject.origin(best, best.loss))))
+        let blame = if is_tight(best) { best.decision.or(best.loss) } else { best.loss };
+        Some(Class::Unchecked((pixel, subject.origin(best, blame))))
     }
 }
 
@@ -199,7 +197,6 @@ impl Classifier<'_> {
                     Class::Wrong(wrong) => classes.wrong.push(wrong),
                     Class::Loose(pixel) => classes.loose.push(pixel),
                     Class::Edge(pixel) => classes.edges.push(pixel),
-                    Class::Open(pixel) => classes.open.push(pixel),
                     Class::Unchecked(pixel) => classes.unchecked.push(pixel),
                     Class::Pending(pixel, origin) => {
                         pending.pixels.push(pixel);

@@ -90,7 +90,10 @@ fn words(blame: Blame) -> [&'static str; 2] {
         (Reason::DepthTie, _) => {
             ["two surfaces that the depth test cannot tell apart", "move them apart in depth"]
         }
-        (Reason::Edge | Reason::Sliver, _) => {
+        (Reason::Edge, _) => {
+            ["samples on the edges of thin triangles", "try a larger image or a coarser mesh"]
+        }
+        (Reason::Sliver, _) => {
             ["triangles thinner than a pixel", "try a larger image or a coarser mesh"]
         }
         (Reason::Interpolation, _) => {
@@ -104,6 +107,7 @@ fn undefined(construct: Construct) -> [&'static str; 2] {
     use Construct::*;
     match construct {
         Pow => ["`pow` of a negative base", "clamp the base, or multiply it out"],
+        PowOfZero => ["`pow` of 0 with an exponent that is not positive", "keep the base above 0"],
         Sqrt => ["`sqrt` of a negative number", "try `sqrt(max(x, 0.0))`"],
         InverseSqrt => ["`inverseSqrt` of a number that is not positive", "clamp the argument"],
         Logarithm => ["a logarithm of a number that is not positive", "clamp the argument"],
@@ -112,7 +116,7 @@ fn undefined(construct: Construct) -> [&'static str; 2] {
         SmoothStep => ["`smoothstep` with equal edges", "move them apart, or use `step`"],
         InverseFunction => ["`asin`, `acos` or the like outside its domain", "clamp the argument"],
         Atan2 => ["`atan2` of two zeros", "test for the origin first"],
-        Exponential | Tanh => ["an exponential that overflows", "clamp the argument"],
+        Exponential | Tanh => ["a power or an exponential that overflows", "clamp the argument"],
         Half => ["a number too large for a 16-bit float", "clamp it to 65504"],
         Frexp => ["`frexp` of a subnormal number", "treat tiny numbers as zero"],
         Index => ["an index out of bounds", "clamp the index"],
@@ -128,7 +132,7 @@ fn undefined(construct: Construct) -> [&'static str; 2] {
 fn nearly_undefined(construct: Construct) -> [&'static str; 2] {
     use Construct::*;
     let cause = match construct {
-        Pow => "`pow` of a base that may be negative, or a power that may overflow",
+        Pow => "`pow` of a base that may be negative or 0",
         Sqrt => "`sqrt` of a number that may be negative",
         InverseSqrt | Logarithm => "a logarithm or an inverse root of a number that may be zero",
         Normalize => "`normalize` of a vector that may be zero",
@@ -137,7 +141,7 @@ fn nearly_undefined(construct: Construct) -> [&'static str; 2] {
         }
         InverseFunction => "`asin`, `acos` or the like at the edge of its domain",
         Atan2 => "`atan2` of two numbers that may be zero",
-        Exponential | Tanh => "an exponential that may overflow",
+        Exponential | Tanh => "a power or an exponential that may overflow",
         Derivative | TextureSample => {
             return ["a derivative across a decision that is too close to call", "take it earlier"];
         }

@@ -12,7 +12,7 @@ use crate::Cause;
 pub struct Findings {
     /// Pixels of the described pass that are known to lie in none of their boxes.
     pub failed_pixels: u64,
-    /// Its pixels that differ from the clear colour, in the image or in the nominal one.
+    /// Its pixels that differ from the clear colour in the nominal image.
     pub drawn_pixels: u64,
     /// Pixels of all passes that are neither confirmed nor wrong.
     pub unchecked_pixels: u64,
@@ -49,6 +49,8 @@ pub struct Findings {
 pub enum Gap {
     /// There are more than [`MAX_UNCHECKED_SHARE`](crate::MAX_UNCHECKED_SHARE).
     Share {
+        /// Their share of the drawn pixels of this pass.
+        share: f64,
         /// The rectangle around them.
         bounds: [u32; 4],
     },
@@ -58,6 +60,11 @@ pub enum Gap {
         pixels: u64,
         /// The rectangle around those.
         bounds: [u32; 4],
+    },
+    /// They are much of what stands out in an otherwise plain picture.
+    Detail {
+        /// How many of them do.
+        pixels: u64,
     },
     /// They are most of an object.
     Object {
@@ -151,13 +158,15 @@ impl Findings {
     pub fn summary(&self) -> String {
         let unbounded = (self.unbounded_pixels > 0).then(|| {
             let count = self.unbounded_pixels;
-            format!("{count} differing pixels were not bounded, as a pass was out of reach")
+            format!("{count} differing pixels were not bounded, as a pass was out of reach (see --bound-all)")
         });
         let parts = match (&self.failure, &self.gap) {
-            (Some(failure), _) => [Some(failure.summary(self.failed_pixels)), None, unbounded],
+            (Some(failure), _) => {
+                [Some(failure.summary(self.failed_pixels, unbounded.is_some())), None, unbounded]
+            }
             (None, Some(gap)) => {
                 let source = self.unchecked_sources.first().map(Source::to_string);
-                [Some(self.extent(gap)), source, unbounded]
+                [Some(Self::extent(gap)), source, unbounded]
             }
             (None, None) => {
                 let blank = (self.drawn_pixels == 0).then(|| "nothing is drawn".into());
@@ -171,15 +180,21 @@ impl Findings {
         parts.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 
-    fn extent(&self, gap: &Gap) -> String {
+    fn extent(gap: &Gap) -> String {
         match gap {
-            Gap::Share { bounds } => {
-                let percent = 100.0 * self.unchecked_share;
+            Gap::Share { share, bounds } => {
+                let percent = 100.0 * share;
                 let decimals = if percent < 0.1 { 3 } else { usize::from(percent < 10.0) };
                 format!("{percent:.decimals$}% of the pixels are unchecked, {}", rectangle(*bounds))
             }
             Gap::Patch { pixels, bounds } => {
-                format!("{pixels} adjoining pixels are unchecked, {}", rectangle(*bounds))
+                format!(
+                    "{pixels} pixels in a patch or a line are unchecked, {}",
+                    rectangle(*bounds)
+                )
+            }
+            Gap::Detail { pixels } => {
+                format!("{pixels} pixels are unchecked, which is much of the detail")
             }
             Gap::Object { name } => format!("most of {name} is unchecked"),
         }
@@ -200,13 +215,14 @@ fn rectangle([left, top, right, bottom]: [u32; 4]) -> String {
 }
 
 impl Failure {
-    fn summary(&self, failed_pixels: u64) -> String {
+    fn summary(&self, failed_pixels: u64, is_sample: bool) -> String {
         let mut parts = Vec::from_iter(self.cause.as_ref().map(Cause::to_string));
         let names: Vec<&str> = self.objects.iter().take(3).map(|object| &*object.name).collect();
         let more = if self.objects.len() > names.len() { " and more" } else { "" };
         let noun = if failed_pixels == 1 { "pixel" } else { "pixels" };
         let (names, bounds) = (names.join(", "), rectangle(self.bounds));
-        parts.push(format!("{failed_pixels} wrong {noun} on {names}{more}, {bounds}"));
+        let least = if is_sample { "at least " } else { "" };
+        parts.push(format!("{least}{failed_pixels} wrong {noun} on {names}{more}, {bounds}"));
         if let Some(WorstPixel { x, y, actual, allowed, .. }) = self.worst_pixels.first()
             && let Some([low, high]) = allowed.first()
         {

@@ -72,7 +72,7 @@ impl Judgement {
         };
         let findings = Findings {
             failed_pixels: evidence.classes.wrong.len() as u64,
-            drawn_pixels: evidence.classes.drawn_pixels,
+            drawn_pixels: subject.drawn_pixels(),
             unchecked_pixels,
             unchecked_share: unchecked_pixels as f64 / drawn.max(unchecked_pixels).max(1) as f64,
             unbounded_pixels: seen().map(|it| it.classes.unbounded.len() as u64).sum(),

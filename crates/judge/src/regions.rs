@@ -3,12 +3,23 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use proofmark_raster::Reason;
+use proofmark_scene::ObjectId;
+
 use crate::Gap;
 use crate::classify::{Classes, Classifier, Doubted, MAX_UNCHECKED_SHARE};
+use crate::classify::{NEAR_LEVELS, contrast};
 use crate::subject::Subject;
 
 /// So many unchecked pixels that touch, if only by their corners, are a patch or a line.
 const PATCH_PIXELS: usize = 16;
+/// In noise, some pixels of a patch or a line match by chance, and the rest do not touch. So many in
+/// a square that reaches so far from one of them are a patch too.
+const CLUSTER: (usize, u32) = (24, 8);
+/// So are so many in a straight run of so many pixels.
+const RUN: (usize, i32) = (20, 64);
+/// A picture of specks on a plain ground is unchecked if over one in so many of the specks are.
+const DETAIL_SHARE: usize = 4;
 /// An object of at least so many pixels is unchecked if over half of them are.
 const OBJECT_PIXELS: u64 = 8;
 /// An open decision explains an edge, which fills at most half of the square that reaches so many
@@ -23,22 +34,27 @@ const MAX_BIAS_LEVELS: i64 = 1;
 /// the loosely confirmed pixels lean one way.
 pub fn demote(classifier: &Classifier, classes: &mut Classes) {
     let &Classifier { subject, actual, .. } = classifier;
-    let Classes { edges, open, unchecked, drawn_pixels, .. } = classes;
-    if !edges.is_empty() || !open.is_empty() {
-        let mut is_doubted = vec![false; actual.pixels.len()];
-        for &(pixel, _) in edges.iter().chain(&*open).chain(&*unchecked) {
-            is_doubted[pixel as usize] = true;
-        }
+    let Classes { edges, unchecked, drawn_pixels, .. } = classes;
+    // A mesh may have any number of samples on its edges. Other ties are rare, and here may be as
+    // many as the pixels of a line across and one down.
+    let is_tie = |(_, (_, blame)): &Doubted| blame.reason() != Reason::Edge;
+    let most = f64::from(actual.size.width + actual.size.height);
+    if edges.iter().filter(|one| is_tie(one)).count() as f64
+        > most.max(MAX_UNCHECKED_SHARE * *drawn_pixels as f64)
+    {
+        unchecked.extend(edges.extract_if(.., |one| is_tie(one)));
+    }
+    if !edges.is_empty() {
+        let is_doubted = marked(subject, edges.iter().chain(&*unchecked));
         let is_in_region = |&mut (pixel, _): &mut Doubted| {
             let around = || subject.around(pixel, EDGE_REACH);
             2 * around().filter(|&pixel| is_doubted[pixel as usize]).count() > around().count()
         };
-        unchecked
-            .extend(edges.extract_if(.., is_in_region).chain(open.extract_if(.., is_in_region)));
-    }
-    // Away from edges, few pixels meet a threshold by chance.
-    if open.len() as f64 > MAX_UNCHECKED_SHARE * *drawn_pixels as f64 {
-        unchecked.append(open);
+        unchecked.extend(edges.extract_if(.., is_in_region));
+        let lost: Vec<_> = mostly_doubted(subject, edges.iter().chain(&*unchecked)).collect();
+        unchecked.extend(
+            edges.extract_if(.., |(pixel, _)| lost.contains(&subject.object(*pixel as usize))),
+        );
     }
     let biased = biased_cells(classifier, &classes.loose);
     let is_biased =
@@ -46,6 +62,28 @@ pub fn demote(classifier: &Classifier, classes: &mut Classes) {
     if !biased.is_empty() {
         classes.unchecked.extend(classes.loose.extract_if(.., is_biased));
     }
+}
+
+/// For each pixel of the image, whether it is among `pixels`.
+fn marked<'p>(subject: &Subject, pixels: impl Iterator<Item = &'p Doubted>) -> Vec<bool> {
+    let mut is_marked = vec![false; subject.nominal().pixels.len()];
+    pixels.for_each(|&(pixel, _)| is_marked[pixel as usize] = true);
+    is_marked
+}
+
+/// The objects that have most of their pixels among `pixels`.
+fn mostly_doubted<'p>(
+    subject: &Subject,
+    pixels: impl Iterator<Item = &'p Doubted>,
+) -> impl Iterator<Item = Option<ObjectId>> {
+    let mut counts = BTreeMap::<_, u64>::new();
+    for pixel in pixels.map(|&(pixel, _)| pixel as usize).filter(|&pixel| subject.is_drawn(pixel)) {
+        *counts.entry(subject.object(pixel)).or_default() += 1;
+    }
+    counts.into_iter().filter_map(|(object, count)| {
+        let all = *subject.objects.get(&object?)?;
+        (all >= OBJECT_PIXELS && 2 * count > all).then_some(object)
+    })
 }
 
 /// The cells of each square whose mean the `loose` pixels move too far from the nominal image's.
@@ -85,22 +123,64 @@ pub fn gap(subject: &Subject, classes: &Classes) -> Option<(Gap, Vec<Doubted>)> 
     let count = (unchecked.len() + unbounded.len()) as f64;
     if count > MAX_UNCHECKED_SHARE * *drawn_pixels as f64 || !unbounded.is_empty() {
         let pixels = unchecked.iter().map(|(pixel, _)| pixel).chain(unbounded);
-        return Some((Gap::Share { bounds: subject.bounds(pixels.copied()) }, unchecked.clone()));
+        let (share, bounds) =
+            (count / count.max(*drawn_pixels as f64), subject.bounds(pixels.copied()));
+        return Some((Gap::Share { share, bounds }, unchecked.clone()));
     }
-    let patch = largest_patch(subject, unchecked);
-    if patch.len() >= PATCH_PIXELS {
+    let only =
+        |keep: &dyn Fn(u32) -> bool| unchecked.iter().copied().filter(|one| keep(one.0)).collect();
+    if let Some(object) = mostly_doubted(subject, unchecked.iter()).next() {
+        let pixels: Vec<Doubted> = only(&|pixel| subject.object(pixel as usize) == object);
+        return Some((
+            Gap::Object { name: subject.object_name(pixels[0].0 as usize).into() },
+            pixels,
+        ));
+    }
+    if unchecked.len() < PATCH_PIXELS {
+        return None;
+    }
+    let touching =
+        Some(largest_patch(subject, unchecked)).filter(|patch| patch.len() >= PATCH_PIXELS);
+    let crowded = || {
+        let pixels = crowd(subject, unchecked)?;
+        Some(only(&|pixel| pixels.contains(&pixel)))
+    };
+    if let Some(patch) = touching.or_else(crowded) {
         let bounds = subject.bounds(patch.iter().map(|&(pixel, _)| pixel));
         return Some((Gap::Patch { pixels: patch.len() as u64, bounds }, patch));
     }
-    let mut by_object = BTreeMap::<_, Vec<Doubted>>::new();
-    for &doubted in unchecked.iter().filter(|(pixel, _)| subject.is_drawn(*pixel as usize)) {
-        by_object.entry(subject.object(doubted.0 as usize)).or_default().push(doubted);
-    }
-    by_object.into_iter().find_map(|(object, pixels)| {
-        let all = *subject.objects.get(&object?)?;
-        (all >= OBJECT_PIXELS && 2 * pixels.len() as u64 > all).then(|| {
-            (Gap::Object { name: subject.object_name(pixels[0].0 as usize).into() }, pixels)
-        })
+    let specks: Vec<Doubted> = only(&|pixel| is_detail(subject, pixel as usize));
+    let mut details =
+        (0..subject.nominal().pixels.len()).filter(|&pixel| is_detail(subject, pixel));
+    (specks.len() >= PATCH_PIXELS && details.nth(DETAIL_SHARE * specks.len()).is_none())
+        .then_some((Gap::Detail { pixels: specks.len() as u64 }, specks))
+}
+
+/// Whether a pixel of the nominal image stands out from the one before it.
+fn is_detail(subject: &Subject, pixel: usize) -> bool {
+    let colors = &subject.nominal().pixels;
+    contrast(colors[pixel], colors[pixel.saturating_sub(1)]) > NEAR_LEVELS
+}
+
+/// A square or a straight run of pixels in which too many are unchecked, if there is one.
+fn crowd(subject: &Subject, unchecked: &[Doubted]) -> Option<Vec<u32>> {
+    let (is_unchecked, size) = (marked(subject, unchecked.iter()), subject.nominal().size);
+    let holds = |least: usize, pixels: &mut dyn Iterator<Item = u32>| {
+        Some(pixels.filter(|&pixel| is_unchecked[pixel as usize]).collect::<Vec<_>>())
+            .filter(|pixels| pixels.len() >= least)
+    };
+    unchecked.iter().find_map(|&(pixel, _)| {
+        let [x, y] = subject.place(pixel);
+        let run = |[across, down]: [i32; 2]| {
+            let mut pixels = (0..RUN.1).map_while(|step| {
+                let (x, y) =
+                    (x.checked_add_signed(across * step)?, y.checked_add_signed(down * step)?);
+                (x < size.width && y < size.height).then_some(y * size.width + x)
+            });
+            holds(RUN.0, &mut pixels)
+        };
+        holds(CLUSTER.0, &mut subject.around(pixel, CLUSTER.1))
+            .or_else(|| [[1, 0], [0, 1], [1, 1], [-1, 1]].into_iter().find_map(run))
     })
 }
 

@@ -150,7 +150,17 @@ impl Shader {
             (Err(refusal), Err(first)) if first.summary == refusal.summary => {
                 return Err(first.error(name));
             }
-            (Err(refusal), _) => return Err(refusal.error(name)),
+            (Err(refusal), _) => {
+                return Err(match refusal.error(name) {
+                    ShaderError::Invalid(message) if !computed.is_empty() => {
+                        ShaderError::Invalid(format!(
+                            "{}\nConstant expressions are quoted as their values.",
+                            message.trim_end()
+                        ))
+                    }
+                    other => other,
+                });
+            }
         };
         let for_wgpu = match written {
             Ok(written) => Ok(written.clamp_indices(Rules::Naga)?.unwrap_or(written).into()),

@@ -8,7 +8,7 @@ use proofmark_workloads::Catalog;
 use crate::harness::{SIZE, Shot, build};
 
 /// Bodies on which the bounds say little or nothing, and a device may not match the nominal image.
-const HOSTILE: [&str; 7] = [
+const HOSTILE: [&str; 8] = [
     "return vec4f(vec3f(fract(sin(dot(p.xy, vec2f(12.9898, 78.233))) * 43758.5453)), 1.0);",
     "return vec4f(vec3f(step(0.5, fract(sin(dot(p.xy, vec2f(3.1, 17.3))) * 9375.1))), 1.0);",
     "let cell = floor(p.xy / 40.0); let n = fract(sin(cell.x + 57.0 * cell.y) * 4375.85);
@@ -17,13 +17,14 @@ const HOSTILE: [&str; 7] = [
      return vec4f(x, x * x, 0.5, 1.0);",
     "return vec4f(pow(p.x / size.x - 0.7, 2.0), sqrt(0.3 - p.y / size.y), 0.5, 1.0);",
     "var a = array(0.2, 0.5, 0.9); return vec4f(a[u32(p.x) / 20u], 0.3, 0.6, 1.0);",
+    "return vec4f(vec3f(0.1 + step(0.8, fract(sin(dot(p.xy, vec2f(7.7, 1.9))) * 9375.1))), 1.0);",
     "return vec4f(vec3f(f32(bitcast<u32>(p.x * 0.37 + p.y * 0.11) & 255u) / 255.0), 1.0);",
 ];
 
 /// Large enough that a patch is well under the share of pixels that may be unchecked.
 const LARGE: Size = Size::new(400, 300);
 
-/// `image` with `pixels` painted in one of several ways, unless that leaves many as they were.
+/// `image` with `pixels` painted in one of several ways, unless that leaves nearly all as they were.
 fn painted(image: &Image, pixels: &[usize], rng: &mut Rng) -> Option<Image> {
     let (mut wrong, manner, flat) =
         (image.clone(), rng.u8(..5), [rng.u8(..), rng.u8(..), rng.u8(..)]);
@@ -41,7 +42,7 @@ fn painted(image: &Image, pixels: &[usize], rng: &mut Rng) -> Option<Image> {
     }
     let changes =
         |&&at: &&usize| (0..3).any(|c| wrong.pixels[at][c].abs_diff(image.pixels[at][c]) >= 3);
-    let least = if manner == 4 { pixels.len() } else { pixels.len() * 2 / 5 };
+    let least = if manner == 4 { pixels.len() } else { pixels.len() / 8 };
     (pixels.iter().filter(changes).count() >= least).then_some(wrong)
 }
 
@@ -105,6 +106,36 @@ fn a_line_where_any_colour_is_allowed() {
             .for_each(|along| wrong[0].pixels[(100 + along * step) as usize] = [255, 0, 255, 255]);
         assert_eq!(shot.judge().judge(precision, &wrong).unwrap().outcome, Outcome::Inconclusive);
     }
+}
+
+#[test]
+fn a_line_through_noise_that_it_half_matches() {
+    let shot = Shot::of_shader(HOSTILE[1], LARGE);
+    let (precision, right) = shot.draw_on("cpu");
+    for step in [1, LARGE.width, LARGE.width + 1] {
+        let mut wrong = right.clone();
+        (0..80).for_each(|along| wrong[0].pixels[(100 + along * step) as usize] = [255; 4]);
+        assert_eq!(shot.judge().judge(precision, &wrong).unwrap().outcome, Outcome::Inconclusive);
+    }
+}
+
+#[test]
+fn a_night_sky_without_its_stars() {
+    let body = "let n = fract(sin(dot(p.xy, vec2f(12.9, 78.2))) * 43758.5);
+        return vec4f(vec3f(select(0.2, 1.0, n > 0.998)), 1.0);";
+    let shot = Shot::of_shader(body, LARGE);
+    assert_eq!(shot.check("cpu").outcome, Outcome::Pass);
+    assert_eq!(shot.judge_fn(|_, _| [0.2; 3]).outcome, Outcome::Inconclusive);
+}
+
+#[test]
+fn lines_where_every_pixel_is_a_close_call() {
+    let body = "let cell = vec2i(floor((p.xy - 0.5) / 3.0 * 3.0));
+        return vec4f(vec3f(select(0.2, 1.0, (cell.x + cell.y) % 2 == 0)), 1.0);";
+    let shot = Shot::of_shader(body, LARGE);
+    let (precision, mut images) = shot.draw_on("cpu");
+    images[0].pixels.chunks_mut(LARGE.width as usize).step_by(8).for_each(|row| row.fill([255; 4]));
+    assert_ne!(shot.judge().judge(precision, &images).unwrap().outcome, Outcome::Pass);
 }
 
 /// The pixels that one of the last pass's objects changes, as the `cpu` image shows them.

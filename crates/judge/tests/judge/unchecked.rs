@@ -16,7 +16,7 @@ fn an_image_that_only_an_undefined_result_allows_is_inconclusive_and_masked() {
     assert_eq!(judgement.outcome, Outcome::Inconclusive);
     assert_eq!(
         (findings.unchecked_share, &findings.gap),
-        (0.25, &Some(Gap::Share { bounds: [0, 0, 15, 63] }))
+        (0.25, &Some(Gap::Share { share: 0.25, bounds: [0, 0, 15, 63] }))
     );
     let summary = findings.summary();
     assert!(summary.starts_with("25% of the pixels are unchecked"), "{summary}");
@@ -32,6 +32,12 @@ fn an_image_that_only_an_undefined_result_allows_is_inconclusive_and_masked() {
 fn each_undefined_operation_is_named_even_where_the_image_matches() {
     for (expression, cause) in [
         ("pow(x, 3.0)", "`pow` of a negative base"),
+        ("pow(max(x, 0.0), -1.0)", "`pow` of 0 with an exponent that is not positive"),
+        (
+            "pow(max(x, 0.0), min(max(x, 0.0), 0.1))",
+            "`pow` of 0 with an exponent that is not positive",
+        ),
+        ("pow(2.0 - min(x, 0.0) * 40.0, 40.0)", "a power or an exponential that overflows"),
         ("sqrt(x)", "`sqrt` of a negative number"),
         ("inverseSqrt(x)", "`inverseSqrt` of a number that is not positive"),
         ("log(x)", "a logarithm of a number that is not positive"),
@@ -40,10 +46,10 @@ fn each_undefined_operation_is_named_even_where_the_image_matches() {
         ("normalize(vec2f(max(x, 0.0))).x", "`normalize` of a zero vector"),
         ("smoothstep(0.0, max(x, 0.0), p.y)", "`smoothstep` with equal edges"),
         ("atan2(max(x, 0.0), max(x, 0.0))", "`atan2` of two zeros"),
-        ("exp(-x * 200.0)", "an exponential that overflows"),
-        ("tanh(min(x, 0.0) * 200.0)", "an exponential that overflows"),
+        ("exp(-x * 200.0)", "a power or an exponential that overflows"),
+        ("tanh(min(x, 0.0) * 200.0)", "a power or an exponential that overflows"),
         ("quantizeToF16(min(x, 0.0) * 1e6)", "a number too large for a 16-bit float"),
-        ("array(0.1, 0.5)[i32(floor(x / 100.0))]", "an index out of bounds"),
+        ("array(0.1, 0.5)[i32(floor(x / 9999.0))]", "an index out of bounds"),
     ] {
         // One column of a large image, which a sample alone could miss.
         let body = format!("let x = p.x - 1.0; return vec4f({expression}, 0.4, 0.2, 1.0);");
@@ -108,7 +114,7 @@ fn a_few_scattered_pixels_pass_and_are_counted() {
     let shot = Shot::of_shader(NEGATIVE_BASE, SIZE);
     let (precision, mut images) = shot.draw_on("cpu");
     let mut outcome_with = |count: usize| {
-        (0..count).for_each(|row| images[0].pixels[128 * row + 3][0] = 200);
+        (0..count).for_each(|row| images[0].pixels[192 * row + 3 + row % 4 * 3][0] = 200);
         let judgement = shot.judge().judge(precision, &images).unwrap();
         assert_eq!(judgement.findings.unchecked_pixels, count as u64);
         judgement.outcome
@@ -147,6 +153,10 @@ fn the_shares_and_the_warning_cover_every_pass() {
     let judgement = shot.judge().judge(precision, &images).unwrap();
     assert_eq!((judgement.outcome, judgement.pass), (Outcome::Inconclusive, 0));
     assert_eq!(judgement.findings.unchecked_share, 0.125);
+    assert!(
+        judgement.findings.summary().starts_with("25% of the pixels"),
+        "of the pass that is named"
+    );
 }
 
 #[test]
@@ -174,6 +184,13 @@ fn small_depths_are_told_apart_where_the_api_keeps_them() {
     let judgement = shot.judge().judge(DevicePrecision::default(), &red).unwrap();
     assert_eq!(judgement.outcome, Outcome::Inconclusive);
     assert!(judgement.findings.summary().contains("the depth test cannot tell apart"));
+    for period in [3, 40] {
+        let striped =
+            shot.judge_fn(
+                |x, _| if x as u32 % period == 1 { [1.0, 0.0, 0.0] } else { [0.0, 1.0, 0.0] },
+            );
+        assert_eq!(striped.outcome, Outcome::Inconclusive);
+    }
 }
 
 /// Were each depth buffer worked out again for every reader, this would take 2^39 passes or so.

@@ -217,7 +217,9 @@ fn outcome<S: Simd>(
         run.loss = discarded.select(paths.loss, loss).into();
     }
     if let Some(depth) = program.depth {
-        let [near, far] = machine.range(depth);
+        let ([near, far], form) = (machine.range(depth), machine.get(depth));
+        let is_loose = form.span().is_loose() & !paths.lost;
+        run.loss = is_loose.select(form.blame.get(), run.loss.simd_into(simd)).into();
         run.depth = Some(Box::new([clamp(near, 0.0, 1.0).into(), clamp(far, 0.0, 1.0).into()]));
     }
     run

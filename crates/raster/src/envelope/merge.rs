@@ -9,6 +9,7 @@ use super::color::{Boxes, blended};
 use super::fragments::{Entry, Fragments, Run};
 use super::interpolate::depth;
 use super::rim::{Bond, Rim, bonds};
+use super::span::LOOSE;
 use super::{Blame, Bounder, Outcome, Reason};
 use crate::blend::passes;
 use crate::geometry::{Placed, SUBPIXELS, Tile};
@@ -140,8 +141,9 @@ impl<'a> Merger<'a> {
                     let (drawn, may_fail) = self.draw(covered, fragment, run);
                     drawn.into_iter().for_each(&mut add);
                     if may_fail {
-                        let tie = drawn.map_or(Blame::NONE, |_| Reason::DepthTie.into());
-                        add(covered.missed(fragment.draw, [Blame::NONE, tie]));
+                        add(drawn.map_or(covered, |State { outcome, .. }| {
+                            covered.missed(outcome.draw, [outcome.loss, outcome.decision])
+                        }));
                     }
                 }
                 if has_lane(run.discarded) {
@@ -185,7 +187,17 @@ impl<'a> Merger<'a> {
             }
             may_fail = may(false);
             if may_fail {
-                drawn.outcome.decision = Reason::DepthTie.into();
+                // A depth that has lost its precision is no close call.
+                let is_close = (new[1] - new[0]).max(old[1] - old[0]) <= LOOSE[0];
+                drawn.outcome.decision =
+                    if is_close { Reason::DepthTie.into() } else { Blame::NONE };
+                if !is_close && loss == Blame::NONE {
+                    let earlier = state.outcome;
+                    (drawn.outcome.draw, drawn.outcome.loss) = match earlier.loss {
+                        Blame::NONE => (fragment.draw, Reason::DepthTie.into()),
+                        loss => (earlier.draw, loss),
+                    };
+                }
             }
             drawn.depth = if test.write { new } else { old };
         }

@@ -6,7 +6,7 @@ use super::paths::{Decision, Paths};
 use super::precision::{ARCSINE, CUBE_LEVEL, HYPERBOLIC_TANGENT};
 use super::span::Span;
 use super::{bounds, regroup};
-use crate::program::{Instruction, Op};
+use crate::program::{Construct, Instruction, Op};
 use proofmark_simd::*;
 
 /// There is no default arm, so that no operation is taken to be exact unless it is listed so.
@@ -60,11 +60,8 @@ pub fn operate<S: Simd>(
                 Sqrt => (bounds::sqrt(x), x.high.simd_lt(0.0)),
                 InverseSqrt => (bounds::inverse_sqrt(x), x.high.simd_le(0.0)),
                 Exp2 => (bounds::exp2(x), x.low.simd_ge(f32::MAX_EXP as f32)),
-                // A plain logarithm's second operand is 0.
-                Log2 | PowLog2 => (
-                    bounds::log2(x, y.low.simd_gt(0.0)),
-                    x.high.simd_lt(0.0) | x.high.simd_eq(0.0) & y.high.simd_le(0.0),
-                ),
+                Log2 => (bounds::log2(x, nowhere), x.high.simd_le(0.0)),
+                PowLog2 => (bounds::log2(x, y.low.simd_gt(0.0)), x.high.simd_lt(0.0)),
                 Sin | Cos => (bounds::wave(x, op == Sin), nowhere),
                 Mixed => (bounds::mixed(x, [y, c.span()], d.span()), nowhere),
                 Within => (bounds::within(x, y, c.span()), nowhere),
@@ -76,6 +73,10 @@ pub fn operate<S: Simd>(
             };
             result.apply([a], site, linear);
             result.blame_domain(outside, site);
+            if op == PowLog2 {
+                let outside = x.largest().simd_eq(0.0) & y.high.simd_le(0.0);
+                result.blame_domain(outside, site.with(Construct::PowOfZero));
+            }
         }
         MipLevel => {
             let levels = bounds::mip_level([a.span(), b.span(), c.span(), d.span()]);

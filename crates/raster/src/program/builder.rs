@@ -35,8 +35,8 @@ pub struct Builder {
     /// The line that new instructions come from, and what is written there.
     pub line: u32,
     pub construct: Construct,
-    /// The lanes in which an operation has left its domain since this was last taken.
-    pub undefined: Reg,
+    /// Since this was last emptied, the lanes in which operations have left their domains, and where.
+    pub undefined: Vec<(Reg, Site)>,
     /// The lanes that execute new instructions.
     pub mask: Reg,
     pub purpose: Purpose,
@@ -60,7 +60,7 @@ impl Builder {
             program: Program::default(),
             line: 1,
             construct: Construct::default(),
-            undefined: ZERO,
+            undefined: Vec::new(),
             mask: ZERO,
             purpose,
             facts: Vec::new(),
@@ -174,7 +174,7 @@ impl Builder {
         if outside == ZERO {
             return value;
         }
-        self.undefined = self.op(Op::Or, [self.undefined, outside]);
+        self.undefined.push((outside, self.site()));
         if !self.purpose.choices().other_undefined_results {
             return value;
         }
@@ -185,13 +185,8 @@ impl Builder {
     /// The lanes in which WGSL leaves the result of `op` undefined.
     fn outside_domain(&mut self, op: Op, [a, b, ..]: [Reg; 4]) -> Reg {
         match op {
-            Op::Sqrt => self.op(Op::Less, [a, ZERO]),
+            Op::Sqrt | Op::PowLog2 => self.op(Op::Less, [a, ZERO]),
             Op::InverseSqrt | Op::Log2 => self.op(Op::LessEqual, [a, ZERO]),
-            Op::PowLog2 => {
-                let sides = [self.op(Op::LessEqual, [a, ZERO]), self.op(Op::LessEqual, [b, ZERO])];
-                let either = [self.op(Op::Less, [a, ZERO]), self.op(Op::And, sides)];
-                self.op(Op::Or, either)
-            }
             Op::Exp2 => {
                 let overflow = self.float(f32::MAX_EXP as f32);
                 self.op(Op::LessEqual, [overflow, a])

@@ -25,6 +25,8 @@ pub enum Construct {
     Bitcast,
     /// `pow`.
     Pow,
+    /// `pow` with a base of 0.
+    PowOfZero,
     /// `sqrt`.
     Sqrt,
     /// `inverseSqrt`.
@@ -121,6 +123,12 @@ impl Site {
 
     pub fn new(line: u32, construct: Construct) -> Self {
         Self(line | construct.into_integer() << Self::LINE_BITS)
+    }
+
+    /// Another construct on the same line.
+    #[inline(always)]
+    pub fn with(self, construct: Construct) -> Self {
+        Self::new(self.line(), construct)
     }
 
     /// From 1; 0 for no line.

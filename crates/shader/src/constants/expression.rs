@@ -125,12 +125,28 @@ impl<'a> Reader<'_, 'a> {
                 return left;
             };
             self.position += tokens;
-            let right = self.binary(Some(level), in_template);
+            let (first, mut right) = (self.position, self.binary(Some(level), in_template));
+            // WGSL does not evaluate the side that is cut short, so a constant there may divide by 0.
+            let is_cut_short = matches!(
+                (level, left.value.as_ref().and_then(Value::as_scalar)),
+                (Level::And, Some(Scalar::Bool(false))) | (Level::Or, Some(Scalar::Bool(true)))
+            );
+            if is_cut_short && right.value.is_none() && self.names_only_constants(first) {
+                right.value.clone_from(&left.value);
+            }
             let value = (left.value.zip(right.value))
                 .filter(|_| level > Level::And || !self.leaves_to_driver())
                 .and_then(|(left, right)| operators::binary(operator, &left, &right));
             left = self.finish(start, value, false);
         }
+    }
+
+    /// Whether every name among the tokens read since `first` is that of a constant.
+    fn names_only_constants(&mut self, first: usize) -> bool {
+        let (tokens, end) = (self.tokens, self.position);
+        let mut names =
+            tokens[first..end].iter().filter(|token| is_word(token) && !is_number(token));
+        names.all(|name| matches!(self.meaning(name), Some(Meaning::Constant(_))))
     }
 
     fn unary(&mut self) -> Operand<'a> {

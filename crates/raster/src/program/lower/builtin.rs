@@ -7,7 +7,7 @@ use naga::{MathFunction as Fun, ScalarKind};
 use super::Tree;
 use super::float_parts::HALF_SIGN;
 use crate::program::builder::{Builder, OTHER_RESULT};
-use crate::program::{Op, Purpose, Reg, ZERO};
+use crate::program::{Construct, Op, Purpose, Reg, ZERO};
 
 /// From here on `tanh` is 1 as nearly as a float can be, and from there on its formula overflows.
 const TANH_SATURATES: f32 = 20.0;
@@ -140,11 +140,7 @@ impl Builder {
             Fun::Log2 => self.op(Op::Log2, [a]),
             Fun::Exp => self.exp(a, 1.0),
             Fun::Log => self.ln(a),
-            Fun::Pow => {
-                let log = self.op(Op::PowLog2, [a, b]);
-                let scaled = self.op(Op::Mul, [log, b]);
-                self.op(Op::Exp2, [scaled])
-            }
+            Fun::Pow => self.pow(a, b),
             Fun::Ldexp => {
                 let scale = self.chain(b, [Op::FromSint, Op::Exp2]);
                 self.op(Op::Mul, [a, scale])
@@ -195,6 +191,27 @@ impl Builder {
         })
     }
 
+    /// Each of the three ways for it to be undefined has a construct of its own.
+    fn pow(&mut self, base: Reg, exponent: Reg) -> Reg {
+        let log = self.op(Op::PowLog2, [base, exponent]);
+        self.construct = Construct::Exponential;
+        let scaled = self.op(Op::Mul, [log, exponent]);
+        let before = self.undefined.len();
+        let power = self.op(Op::Exp2, [scaled]);
+        // The nominal logarithm of a base that is not positive may overflow, which is not the cause.
+        for index in before..self.undefined.len() {
+            let positive = self.op(Op::Less, [ZERO, base]);
+            self.undefined[index].0 = self.op(Op::And, [self.undefined[index].0, positive]);
+        }
+        self.construct = Construct::PowOfZero;
+        let power = self.undefined_where(power, OTHER_RESULT, |b| {
+            let sides = [b.op(Op::LessEqual, [exponent, ZERO]), b.op(Op::Equal, [base, ZERO])];
+            b.op(Op::And, sides)
+        });
+        self.construct = Construct::Pow;
+        power
+    }
+
     /// Where its formula overflows, the nominal value is the 1 or -1 that most drivers give.
     fn tanh(&mut self, x: Reg) -> Option<Reg> {
         let mut within = x;
@@ -203,9 +220,9 @@ impl Builder {
             within = self.clamp(x, low, high);
         }
         // Its divisor is never 0, and the exponentials are flagged below.
-        let before = self.undefined;
+        let before = self.undefined.len();
         let quotient = self.quotient(Fun::Sinh, Fun::Cosh, within)?;
-        self.undefined = before;
+        self.undefined.truncate(before);
         let result = self.op(Op::HyperbolicTangent, [quotient]);
         Some(self.undefined_where(result, OTHER_RESULT, |b| {
             let sides = [b.float(TANH_OVERFLOWS), b.op(Op::Abs, [x])];

@@ -118,9 +118,8 @@ impl<'a> Lowerer<'a> {
 
     /// Moves what the builder has flagged into its cell, which branches and loops then carry.
     fn note_undefined(&mut self) {
-        let lanes = std::mem::replace(&mut self.b.undefined, ZERO);
-        if lanes != ZERO {
-            let site = self.b.bits(self.b.site().0);
+        for (lanes, site) in std::mem::take(&mut self.b.undefined) {
+            let site = self.b.bits(site.0);
             self.cells[UNDEFINED] = self.b.select(lanes, site, self.cells[UNDEFINED]);
         }
     }
