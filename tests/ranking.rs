@@ -12,6 +12,9 @@ fn stored(scratch: &Scratch, folder: &str, backends: &[(&str, &str, f64)]) {
             let mut case = run["cases"][0].clone();
             (case["backend"], case["verdict"]) = (json!(backend), json!(verdict));
             retime_case(&mut case, milliseconds);
+            if backend == "gl" {
+                case["repetitions"].as_array_mut().unwrap().reverse();
+            }
             case
         };
         run["cases"] = backends.iter().map(case).collect();
@@ -36,7 +39,7 @@ fn every_report_leads_with_one_line_for_each_api() {
     let terminal = scratch.run("report r").exits(3).says("Fastest: vulkan.").stdout;
     let lines = [
         "vulkan fastest 1.00x -",
-        "gl slower 1.50x 1.50 to 1.50",
+        "gl slower 1.50x 1.49 to 1.51",
         "gles not ranked: it passed no scene - -",
     ];
     assert!(terminal.starts_with("Which API is fastest?"));

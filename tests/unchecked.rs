@@ -66,6 +66,7 @@ fn the_viewer_shows_wrong_and_unchecked_pixels_apart() {
         run["cases"][0]["pixels"]["images"] = images("images/amber.png");
         run["cases"][1]["pixels"]["images"] = images("images/both.png");
         run["cases"][1]["verdict"] = json!("fail");
+        run["cases"][1]["pixels"]["unchecked_share"] = json!(0.002);
     });
     std::fs::create_dir(scratch.path("r/images")).unwrap();
     for (name, marks) in [("grey", &[][..]), ("amber", &[unchecked]), ("both", &[unchecked, wrong])]

@@ -1,12 +1,9 @@
 //! What a reader must know before trusting a run's figures.
 
 use itertools::Itertools;
-use proofmark_results::{Case, Repetition, Run, Standing, Throttle};
+use proofmark_results::{Case, NOTABLE_DRIFT_PERCENT, Repetition, Run, Standing, Throttle};
 
 use crate::units::{Names, count, distinct};
-
-/// A case's times are said to drift if they move by this much over its repetitions.
-const DRIFT_PERCENT: f64 = 15.0;
 
 pub fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
     let mut notes = run.presentation_notes();
@@ -32,7 +29,7 @@ pub fn notes(run: &Run, standings: &[Standing], names: &Names) -> Vec<String> {
     notes.extend(busy_machine(run).into_iter().chain(clocks(run, names)));
     let drifting: Vec<_> = timed()
         .filter_map(|each| Some((each.case, each.figures.drift_percent?)))
-        .filter(|(case, drift)| case.side.is_none() && drift.abs() > DRIFT_PERCENT)
+        .filter(|(case, drift)| case.side.is_none() && drift.abs() > NOTABLE_DRIFT_PERCENT)
         .collect();
     if let Some((case, drift)) = drifting.iter().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())) {
         notes.push(format!(

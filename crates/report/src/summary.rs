@@ -40,7 +40,9 @@ pub fn summary(run: &Run) -> Document {
     } else {
         document.section("Verdicts", Block::Table(verdicts(run, &names)));
     }
-    document.blocks.extend(unchecked::of_run(run, &names).map(Block::Text));
+    if let Some(text) = unchecked::of_run(run, &names) {
+        document.section("Pixels", Block::Text(text));
+    }
     describe_cases(&mut document, run, &names);
     document.section("Notes", Block::List(notes(run, &standings, &names)));
     document

@@ -8,7 +8,7 @@
 //! disturbance could have cost.
 
 use crate::stats::{self, Interval};
-use crate::{Case, Repetition};
+use crate::{Case, NOTABLE_DRIFT_PERCENT, Repetition};
 
 /// How much too long a scaled time may be when others take the whole processor. Sharing a core also
 /// costs caches and task switches, and those count as the worker's own time.
@@ -87,13 +87,22 @@ impl Allowance {
         let error = |end: usize| stats::mean(&Vec::from_iter(errors.iter().map(|it| it[end])));
         let drift = shared_drift(case.timed());
         let taken = stats::mean(&Vec::from_iter(case.timed().iter().map(taken)))?;
+        let logarithms: Vec<f64> = times.into_iter().map(f64::ln).collect();
+        let wander = wander(&logarithms);
         Some(Times {
             inflation: if matches!(self, Self::Scaled(_)) { INFLATION * taken } else { 0.0 },
-            logarithms: times.into_iter().map(f64::ln).collect(),
-            below: error(0)? + (-drift).max(0.0),
-            above: error(1)? + drift.max(0.0),
+            logarithms,
+            below: error(0)? + (-drift).max(0.0) + wander,
+            above: error(1)? + drift.max(0.0) + wander,
         })
     }
+}
+
+/// How far the ends of a run's trend lie from its middle, if that is notable. The machine's speed is
+/// then on the move, and the processes are not the independent samples that their spread assumes.
+fn wander(logarithms: &[f64]) -> f64 {
+    let trend = stats::trend(logarithms).map_or(0.0, f64::abs);
+    if 100.0 * trend.exp_m1() > NOTABLE_DRIFT_PERCENT { trend / 2.0 } else { 0.0 }
 }
 
 /// The drift that every process shows, as a ramp does. Their spread cannot reveal it.

@@ -5,6 +5,9 @@ use serde::Serialize;
 use crate::stats::{self, Interval};
 use crate::{Case, Repetition, Samples};
 
+/// A case's times are said to drift if they move by this much over its repetitions.
+pub const NOTABLE_DRIFT_PERCENT: f64 = 15.0;
+
 /// A case's times. Those of frames pool every repetition; a figure with too few frames is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Figures {

@@ -31,7 +31,7 @@ pub use case::{
 pub use comparison::{Change, Comparison, Rating};
 pub use conditions::{CpuLoad, Reading, Sensors, Throttle, WarmUp};
 pub use experiment::{Experiment, Side};
-pub use figures::{Figures, Start};
+pub use figures::{Figures, NOTABLE_DRIFT_PERCENT, Start};
 pub use load::{read_saved, read_text};
 pub use overhead::Overhead;
 pub use ranking::{Place, Ranking};

@@ -1,8 +1,9 @@
 //! The answer to "which API is fastest?", over all of a run's scenes.
 //!
 //! A backend's score is the geometric mean of its median frame times, over the scenes that every
-//! ranked backend passed. Each round of fresh processes gives one sample of that score, and their
-//! spread gives Welch's interval for the ratio of two scores.
+//! ranked backend passed. Each round of fresh processes gives one sample of that score. A slow
+//! spell of the machine's raises all scores of a round and cancels in their ratios, so each sample
+//! is taken relative to its round. Their spread gives Welch's interval for the ratio of two scores.
 
 use std::collections::{BTreeMap, HashMap};
 use std::f64::consts::FRAC_PI_2;
@@ -51,8 +52,8 @@ pub struct Place<'a> {
 /// The logarithm of a backend's score.
 struct Score {
     centre: f64,
-    /// The square of its standard error, and the degrees of freedom of that.
-    variance: Option<(f64, f64)>,
+    /// The same for each round.
+    rounds: Vec<f64>,
 }
 
 impl Score {
@@ -60,19 +61,29 @@ impl Score {
         let score =
             |times: &mut dyn Iterator<Item = f64>| stats::mean(&Vec::from_iter(times.map(f64::ln)));
         let medians: Vec<_> = cases.iter().map(|it| it.case.medians(|it| &it.frame_ms)).collect();
-        let count = medians.iter().map(Vec::len).min()?;
-        let rounds = (0..count).filter_map(|round| score(&mut medians.iter().map(|it| it[round])));
-        let deviation =
-            stats::deviation(&Vec::from_iter(rounds)).filter(|_| count >= FEWEST_ROUNDS);
+        let rounds = 0..medians.iter().map(Vec::len).min()?;
         Some(Self {
             centre: score(&mut cases.iter().filter_map(|it| it.figures.frame_ms_median))?,
-            // A median varies more than a mean does, by this factor.
-            variance: deviation.map(|it| (FRAC_PI_2 * it * it / count as f64, count as f64 - 1.0)),
+            rounds: rounds.filter_map(|at| score(&mut medians.iter().map(|it| it[at]))).collect(),
         })
     }
 
-    fn over(&self, other: &Self, confidence: f64) -> Option<Interval> {
-        let ((ours, our_freedom), (theirs, their_freedom)) = (self.variance?, other.variance?);
+    /// The square of its standard error among `all` scores, and the degrees of freedom of that.
+    fn variance(&self, all: &[&Self]) -> Option<(f64, f64)> {
+        let count = all.iter().map(|it| it.rounds.len()).min().filter(|&it| it >= FEWEST_ROUNDS)?;
+        let of_round =
+            |at: usize| all.iter().map(|it| it.rounds[at]).sum::<f64>() / all.len() as f64;
+        let relative: Vec<f64> = (0..count).map(|at| self.rounds[at] - of_round(at)).collect();
+        // The round's mean takes up one backend's worth of the spread.
+        let (kept, count) = (1.0 - 1.0 / all.len() as f64, count as f64);
+        // A median varies more than a mean does, by this factor.
+        let variance = FRAC_PI_2 * stats::deviation(&relative)?.powi(2) / kept / count;
+        Some((variance, kept * (count - 1.0)))
+    }
+
+    fn over(&self, other: &Self, all: &[&Self], confidence: f64) -> Option<Interval> {
+        let ((ours, our_freedom), (theirs, their_freedom)) =
+            (self.variance(all)?, other.variance(all)?);
         let weight = if ours + theirs > 0.0 { ours / (ours + theirs) } else { 0.5 };
         let freedom = 1.0 / (weight.powi(2) / our_freedom + (1.0 - weight).powi(2) / their_freedom);
         let centre = self.centre - other.centre;
@@ -100,12 +111,14 @@ impl<'a> Ranking<'a> {
             .collect();
         let centre = |score: &Option<Score>| score.as_ref().map_or(f64::INFINITY, |it| it.centre);
         scores.sort_by(|(_, a), (_, b)| centre(a).total_cmp(&centre(b)));
+        let all: Vec<&Score> = scores.iter().flat_map(|(_, score)| score).collect();
         // Any pair could have come to include the fastest, so all pairs share the confidence.
         let confidence = shared(CONFIDENCE, count * (count - 1) / 2);
         let place = |(position, (case, score)): (usize, &(&'a Case, Option<Score>))| {
             let both = score.as_ref().zip(scores[0].1.as_ref());
-            let interval =
-                both.filter(|_| position > 0).and_then(|(own, best)| own.over(best, confidence));
+            let interval = both
+                .filter(|_| position > 0)
+                .and_then(|(own, best)| own.over(best, &all, confidence));
             Place {
                 case,
                 backend: &case.backend,

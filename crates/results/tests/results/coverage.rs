@@ -131,12 +131,20 @@ fn several_baselines_predict_the_next_run() {
 
 #[test]
 fn the_intervals_of_a_ranking_hold_all_at_once() {
-    for offsets in [&[0.0, 0.0][..], &[0.0; 5], &[0.0, 0.01, 0.3]] {
+    for (offsets, drift) in [(&[0.0, 0.0][..], 0.0), (&[0.0; 5], 0.1), (&[0.0, 0.01, 0.3], 0.03)] {
         assert_covers(0.95, |seed| {
             let (mut machine, mut cases) = (Machine::new(seed, 0.0), Vec::new());
+            let rounds = [0; 5].map(|_| machine.normal(drift));
             for scene in ["a", "b"] {
                 for (backend, &offset) in offsets.iter().enumerate() {
-                    let mut case = machine.case(5, offset);
+                    // The first backend's processes vary three times as much as the others'.
+                    let mut case = passed(
+                        "",
+                        rounds.map(|round| {
+                            let luck = machine.normal(if backend == 0 { 0.06 } else { 0.02 });
+                            machine.burst(offset + round + luck, 15, true)
+                        }),
+                    );
                     (case.workload.scene, case.backend) = (scene.into(), backend.to_string());
                     cases.push(case);
                 }

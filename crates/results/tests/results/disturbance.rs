@@ -107,3 +107,12 @@ fn times_that_never_became_steady_show_only_a_large_change() {
     assert_eq!(verdicts(Some(300.0)), [Rating::Unchanged, Rating::Regressed, Rating::Regressed]);
     assert_eq!(verdicts(None), [Rating::Inconclusive, Rating::Inconclusive, Rating::Regressed]);
 }
+
+#[test]
+fn a_run_whose_times_climb_from_process_to_process_is_doubted() {
+    let stored = |times: [f64; 5]| run(vec![passed("gl", times.map(|time| vec![time]))]);
+    let baselines = vec![stored([10.0; 5]); 3];
+    let [shuffled, climbing] = [[11.5, 10.5, 12.5, 12.0, 11.0], [10.5, 11.0, 11.5, 12.0, 12.5]]
+        .map(|times| change(&baselines, &stored(times)).interval_percent.unwrap().low);
+    assert!(climbing < shuffled - 8.0, "{climbing} against {shuffled}");
+}

@@ -5,7 +5,9 @@ use proofmark_results::*;
 use crate::records::*;
 
 fn timed(scene: &str, backend: &str, time: f64) -> Case {
-    let mut case = passed(backend, [0.98, 0.99, 1.0, 1.01, 1.02].map(|luck| vec![luck * time]));
+    let mut lucks = [0.98, 0.99, 1.0, 1.01, 1.02];
+    lucks.rotate_left(backend.len() % 5);
+    let mut case = passed(backend, lucks.map(|luck| vec![luck * time]));
     case.workload.scene = scene.into();
     case
 }
@@ -65,4 +67,13 @@ fn shards_are_ranked_together_and_of_other_runs_the_latest() {
     merged.origin.settings.shard = Some(Shard { index: 1, count: 2 });
     merged.merged[0].settings.shard = Some(Shard { index: 2, count: 2 });
     assert_eq!(places(&merged)[1..], [("gl", Some(4.0), true)]);
+}
+
+#[test]
+fn a_slow_spell_that_all_backends_meet_hides_no_lead() {
+    let mut run = run(vec![timed("a", "gl", 1.0), timed("a", "vulkan", 1.2)]);
+    for each in run.cases.iter_mut().flat_map(|case| &mut case.repetitions[3..]) {
+        each.samples.frame_ms[0] *= 2.0;
+    }
+    assert!(places(&run).iter().all(|&(.., is_clear)| is_clear));
 }

@@ -42,7 +42,8 @@ impl Gpu {
     /// The GPU that has the UUID of `device`, if `library` loads and knows it.
     pub fn find(library: impl AsRef<OsStr>, device: &Device) -> Option<Self> {
         // Starting NVML wakes NVIDIA's GPU, which would take power from the one that is measured.
-        let uuid = device.uuid.as_ref().filter(|_| device.driver.contains("NVIDIA"))?;
+        let is_nvidia = [&device.name, &device.driver].iter().any(|it| it.contains("NVIDIA"));
+        let uuid = device.uuid.as_ref().filter(|_| is_nvidia)?;
         let (uuid, mut handle) = (dashed(uuid)?, std::ptr::null_mut());
         type Start = unsafe extern "C" fn() -> Status;
         type ByUuid = unsafe extern "C" fn(*const c_char, *mut Handle) -> Status;
