@@ -96,7 +96,7 @@ fn clocks(run: &Run, names: &Names) -> impl Iterator<Item = String> {
     let unsteady = affected(run, names, Repetition::is_unsteady).map(|cases| {
         format!(
             "Frame times never became steady in the warm-up of {cases}. Lock the GPU's clocks, or \
-             raise --warm-up."
+             give `run` a longer --warm-up."
         )
     });
     [ran, throttled, unsteady].into_iter().flatten()

@@ -5,7 +5,7 @@
 //! spell of the machine's raises all scores of a round and cancels in their ratios, so each sample
 //! is taken relative to its round. Their spread gives Welch's interval for the ratio of two scores.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::f64::consts::FRAC_PI_2;
 
 use serde::Serialize;
@@ -155,6 +155,11 @@ impl Run {
         }
         let mut rankings = Vec::<Ranking>::new();
         for mut rest in runs.into_values() {
+            // A shard that was merged twice must not count twice.
+            for entrant in &mut rest {
+                let mut seen = HashSet::new();
+                entrant.retain(|standing| seen.insert(&standing.case.workload));
+            }
             while let Some(device) = rest.first().map(|entrant| &entrant[0].case.device) {
                 let own: Vec<_> =
                     rest.extract_if(.., |it| it[0].case.device.is_same_hardware(device)).collect();

@@ -67,6 +67,8 @@ fn shards_are_ranked_together_and_of_other_runs_the_latest() {
     merged.origin.settings.shard = Some(Shard { index: 1, count: 2 });
     merged.merged[0].settings.shard = Some(Shard { index: 2, count: 2 });
     assert_eq!(places(&merged)[1..], [("gl", Some(4.0), true)]);
+    merged.merge(merged.clone());
+    assert_eq!(places(&merged)[1..], [("gl", Some(4.0), true)]);
 }
 
 #[test]

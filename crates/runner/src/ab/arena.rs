@@ -91,7 +91,9 @@ impl Arena<'_> {
     fn alternate(&self, pair: &[Lane; 2], players: &mut [Player]) -> Result<(), (usize, Mishap)> {
         for player in players.iter_mut() {
             let pace = Pace::frames(1).for_case(pair[player.side].case);
-            if pace.steady_within.is_some() {
+            if let Some(patience) = pace.steady_within {
+                // Pairing copes with an unsteady clock, but only if the budget leaves enough pairs.
+                let pace = Pace { steady_within: Some(patience.min(self.turn / 2)), ..pace };
                 let (samples, _) = player.bench.time(pace).map_err(|it| (player.side, it))?;
                 player.samples.warm_up = samples.warm_up;
             }
