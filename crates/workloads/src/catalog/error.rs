@@ -25,12 +25,12 @@ pub enum SelectError {
     Malformed(String),
     /// A parameter is given twice.
     #[error("`{0}` is set twice")]
-    Repeated(&'static str),
+    Repeated(String),
     /// A value is of the wrong type or out of range.
     #[error("`{parameter}` must be {expected}, not {given:?}")]
     BadValue {
         /// The parameter's name.
-        parameter: &'static str,
+        parameter: String,
         /// What it accepts.
         expected: String,
         /// What was typed.

@@ -1,5 +1,6 @@
 //! Typed parameters that describe themselves, and their checked values.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -7,6 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::{SelectError, Selector, UnknownName};
+
+/// What stands for the name of any uniform in a list of parameters.
+const ANY_UNIFORM: &str = "UNIFORM";
 
 /// One thing that a selector may set.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -35,6 +39,8 @@ pub enum Domain {
     Choice(&'static [&'static str]),
     /// Any text, such as a path.
     Text,
+    /// Numbers, under each key that names no other parameter.
+    Uniforms,
 }
 
 /// The value of a parameter. It displays as it would be typed.
@@ -51,6 +57,18 @@ pub enum Value {
     Choice(&'static str),
     /// From [`Domain::Text`].
     Text(String),
+    /// From [`Domain::Uniforms`].
+    Uniforms(BTreeMap<String, Vec<f64>>),
+}
+
+/// A number, `true` or `false`, or several of them between commas in brackets.
+fn numbers(text: &str) -> Option<Vec<f64>> {
+    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let number = |text: &str| match text.trim().parse::<bool>() {
+        Ok(truth) => Some(truth.into()),
+        Err(_) => text.trim().parse().ok(),
+    };
+    list.map_or(vec![text], |list| list.split(',').collect()).into_iter().map(number).collect()
 }
 
 impl Parameter {
@@ -93,8 +111,15 @@ impl Parameter {
         Self { name, help, default: Value::Text(String::new()), domain: Domain::Text }
     }
 
-    fn parse(&self, text: &str) -> Result<Value, SelectError> {
+    /// The uniforms of a user's shaders, whose names are known only once they are read.
+    pub(crate) fn uniforms(help: &'static str) -> Self {
+        let default = Value::Uniforms(BTreeMap::new());
+        Self { name: ANY_UNIFORM, help, default, domain: Domain::Uniforms }
+    }
+
+    fn parse(&self, key: &str, text: &str) -> Result<Value, SelectError> {
         let value = match &self.domain {
+            Domain::Uniforms => numbers(text).map(|it| Value::Uniforms([(key.into(), it)].into())),
             Domain::Integer(range) => {
                 // Read as a real number, so that `1e6` is a million.
                 let range = f64::from(*range.start())..=f64::from(*range.end());
@@ -115,7 +140,7 @@ impl Parameter {
             }
         };
         value.ok_or_else(|| SelectError::BadValue {
-            parameter: self.name,
+            parameter: key.escape_debug().to_string(),
             expected: self.domain.to_string(),
             given: text.into(),
         })
@@ -130,6 +155,7 @@ impl fmt::Display for Domain {
             Self::Flag => f.write_str("true or false"),
             Self::Choice(choices) => write!(f, "one of {}", choices.join(", ")),
             Self::Text => f.write_str("text"),
+            Self::Uniforms => f.write_str("a number, or several as [1,0.5,0]"),
         }
     }
 }
@@ -142,6 +168,17 @@ impl fmt::Display for Value {
             Self::Flag(value) => value.fmt(f),
             Self::Choice(value) => value.fmt(f),
             Self::Text(value) => value.fmt(f),
+            Self::Uniforms(uniforms) => {
+                let settings = uniforms.iter().map(|(name, numbers)| {
+                    let list = numbers.iter().map(f64::to_string).collect::<Vec<_>>().join(",");
+                    if numbers.len() == 1 {
+                        format!("{name}={list}")
+                    } else {
+                        format!("{name}=[{list}]")
+                    }
+                });
+                f.write_str(&settings.collect::<Vec<_>>().join(":"))
+            }
         }
     }
 }
@@ -172,10 +209,15 @@ impl Values {
         for &(key, text) in settings {
             let names = || kind.parameters.iter().map(|parameter| parameter.name);
             let unknown = || UnknownName::new(&format!("{} parameter", kind.name), key, names());
-            let index = names().position(|name| name == key).ok_or_else(unknown)?;
-            let parameter = &kind.parameters[index];
-            if given[index].replace(parameter.parse(text)?).is_some() {
-                return Err(SelectError::Repeated(parameter.name));
+            let index =
+                [key, ANY_UNIFORM].iter().find_map(|&it| names().position(|name| name == it));
+            let index = index.ok_or_else(unknown)?;
+            match (&mut given[index], kind.parameters[index].parse(key, text)?) {
+                (none @ None, value) => *none = Some(value),
+                (Some(Value::Uniforms(all)), Value::Uniforms(more)) if !all.contains_key(key) => {
+                    all.extend(more);
+                }
+                _ => return Err(SelectError::Repeated(key.escape_debug().to_string())),
             }
         }
         let values = kind.parameters.iter().zip(given);
@@ -193,6 +235,14 @@ impl Values {
         match self.values.iter().find(|(key, _)| *key == name) {
             Some((_, Value::Text(text))) => Some(text.as_str()).filter(|text| !text.is_empty()),
             _ => panic!("the scene declares no text named `{name}`"),
+        }
+    }
+
+    /// The values of [`Parameter::uniforms`], by name.
+    pub(crate) fn uniforms(&self) -> &BTreeMap<String, Vec<f64>> {
+        match self.values.iter().find(|(key, _)| *key == ANY_UNIFORM) {
+            Some((_, Value::Uniforms(uniforms))) => uniforms,
+            _ => panic!("the scene declares no uniforms"),
         }
     }
 

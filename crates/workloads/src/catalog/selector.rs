@@ -71,15 +71,17 @@ impl<'a> Selector<'a> {
 
     /// Each key with the values that it sweeps over. Text is never a sweep.
     pub fn sweeps(&self) -> impl Iterator<Item = (&'a str, Vec<&'a str>)> {
-        self.settings.iter().map(|&(key, list)| {
-            (
-                key,
-                if self.takes_text(key) {
-                    vec![list]
-                } else {
-                    list.split(',').map(str::trim).collect()
-                },
-            )
-        })
+        let values = |key, list| if self.takes_text(key) { vec![list] } else { split(list) };
+        self.settings.iter().map(move |&(key, list)| (key, values(key, list)))
     }
+}
+
+/// The parts between commas. A comma in brackets belongs to a vector.
+fn split(list: &str) -> Vec<&str> {
+    let mut in_brackets = false;
+    let separates = |c| {
+        in_brackets = c == '[' || in_brackets && c != ']';
+        c == ',' && !in_brackets
+    };
+    list.split(separates).map(str::trim).collect()
 }

@@ -22,9 +22,11 @@ impl Catalog {
 }
 
 impl Tuning {
-    /// The parameters that have steps, which are all but those that take text.
+    /// The parameters that have steps, which are all but text and uniforms.
     pub fn dials(&self) -> impl Iterator<Item = &(Parameter, Value)> {
-        self.settings.iter().filter(|(parameter, _)| parameter.domain != Domain::Text)
+        self.settings
+            .iter()
+            .filter(|(parameter, _)| !matches!(parameter.domain, Domain::Text | Domain::Uniforms))
     }
 
     /// Moves the parameter `name` one step up or down. Choices go round; numbers stop at their ends.
@@ -68,6 +70,9 @@ impl fmt::Display for Tuning {
         f.write_str(&self.head)?;
         let mut changed =
             self.settings.iter().filter(|(parameter, value)| parameter.default != *value);
-        changed.try_for_each(|(parameter, value)| write!(f, ":{}={value}", parameter.name))
+        changed.try_for_each(|(parameter, value)| match value {
+            Value::Uniforms(_) => write!(f, ":{value}"),
+            _ => write!(f, ":{}={value}", parameter.name),
+        })
     }
 }

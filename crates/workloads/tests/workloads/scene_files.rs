@@ -1,7 +1,7 @@
 //! TOML files as scenes.
 
 use proofmark_scene::Size;
-use proofmark_workloads::Setup;
+use proofmark_workloads::{Catalog, Setup};
 
 use crate::folder::{Folder, assert_says, encodings};
 use crate::harness::Shot;
@@ -53,6 +53,32 @@ fn a_mesh_lands_where_its_draw_and_the_camera_put_it() {
     for bytes in encodings(SCENE) {
         folder.write("scene.toml", bytes);
         assert!(folder.draw("scene.toml", 0) == clean);
+    }
+}
+
+#[test]
+fn the_selector_sets_and_sweeps_uniforms() {
+    let shader = format!("@group(1) @binding(0) var<uniform> gain: f32;\n{SHADER}");
+    let scene = format!("{SCENE}uniforms = {{ gain = 1 }}");
+    let folder = folder(&scene, &shader.replace("vec4f(tint, 1)", "vec4f(gain * tint, 1)"));
+    let colour = |selector: &str| folder.draw(selector, 0).pixels[24 * 96 + 64];
+    assert_eq!(colour("scene.toml"), [255, 51, 102, 255]);
+
+    let catalog = Catalog::builtin();
+    let sweep = catalog.expand("scene.toml:gain=1,0.2:tint=[0,1,0], [1,0,true]").unwrap();
+    let colours: Vec<_> = sweep.iter().map(|selector| colour(selector)).collect();
+    assert_eq!(colours, [[0, 255, 0, 255], [255, 0, 255, 255], [0, 51, 0, 255], [51, 0, 51, 255]]);
+    assert_eq!(catalog.tuning(&sweep[2]).unwrap().to_string(), sweep[2]);
+
+    for (settings, complaint) in [
+        ("tnit=1", "did you mean `tint`"),
+        ("tint=1", "in the selector, `tint` holds 3 numbers"),
+        ("gain=nan", "takes an f32"),
+        ("gain=bright", "`gain` must be a number"),
+        ("tint=[1,0", "`tint` must be a number"),
+        ("gain=1:tint=[1,1,1]:gain=2", "`gain` is set twice"),
+    ] {
+        assert_says(&folder.error(&format!("scene.toml:{settings}")), complaint);
     }
 }
 

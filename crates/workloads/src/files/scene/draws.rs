@@ -1,6 +1,6 @@
 //! Turns the passes and draws of a scene file into pipelines, bind groups and draws.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use glam::Vec3;
@@ -29,6 +29,8 @@ const MAX_UPLOAD_BYTES: usize = 16 << 20;
 pub struct Builder<'a> {
     pub source: &'a Source<'a>,
     pub file: &'a format::File,
+    /// The uniforms that the selector sets.
+    pub overrides: &'a BTreeMap<String, Vec<f64>>,
     pub assets: &'a Assets,
     pub resources: &'a mut Resources,
     pub blocks: &'a mut Vec<FilledBlock>,
@@ -288,8 +290,13 @@ impl Builder<'_> {
         })
     }
 
-    /// A member takes the draw's value of its name, else the file's, else the automatic one.
+    /// A member takes the selector's value of its name, else the draw's, else the file's, else the
+    /// automatic one.
     fn member(&self, context: &Context, member: &Member) -> Result<Value, Message> {
+        if let Some(numbers) = self.overrides.get(&member.name) {
+            let refuse = |text| self.source.error(None, format!("in the selector, {text}"));
+            return member.check(numbers).map(|()| Value::Fixed(numbers.clone())).map_err(refuse);
+        }
         let given =
             context.draw.uniforms.get(&member.name).or(self.file.uniforms.get(&member.name));
         let span = given.map_or(context.span.clone(), Spanned::span);

@@ -9,7 +9,7 @@ mod format;
 mod textures;
 mod values;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use proofmark_scene::*;
 use toml::Spanned;
 
 use super::read;
-use crate::{Message, SceneKind, SelectError, Setup, UnknownName, Values};
+use crate::{Message, Parameter, SceneKind, SelectError, Setup, UnknownName, Values};
 use assets::Assets;
 use values::FilledBlock;
 
@@ -30,7 +30,9 @@ const MAX_DRAWS: usize = 10_000;
 
 pub fn kind() -> SceneKind {
     let description = "A scene of your own meshes, textures, shaders and passes";
-    SceneKind { name: ".toml", description, parameters: Vec::new(), build }
+    let parameters =
+        vec![Parameter::uniforms("Any uniform by its name, in every draw that has it")];
+    SceneKind { name: ".toml", description, parameters, build }
 }
 
 /// The file being read, which turns positions into lines.
@@ -96,12 +98,18 @@ fn build(values: &Values, setup: &Setup) -> Result<Box<dyn Scene>, SelectError> 
     let mut builder = draws::Builder {
         source: &source,
         file: &file,
+        overrides: values.uniforms(),
         assets: &assets,
         resources: &mut resources,
         blocks: &mut blocks,
         upload_bytes: 0,
     };
     let passes = file.passes.iter().map(|pass| builder.pass(pass)).collect::<Result<_, _>>()?;
+    let members = blocks.iter().flat_map(|block| &block.members);
+    let known: BTreeSet<&str> = members.map(|(member, _)| &*member.name).collect();
+    if let Some(name) = values.uniforms().keys().find(|name| !known.contains(name.as_str())) {
+        return Err(source.error(None, UnknownName::new("uniform", name, known)).into());
+    }
     Ok(Box::new(Described { resources, passes, blocks, notes: assets.notes }))
 }
 
