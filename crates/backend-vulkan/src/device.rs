@@ -139,7 +139,12 @@ impl Instance {
         // SAFETY: the instance is alive and each device comes from it.
         unsafe {
             let devices = self.raw.enumerate_physical_devices();
-            for physical in devices.map_err(|e| unavailable(format!("no Vulkan device: {e}")))? {
+            let mut devices = devices.map_err(|e| unavailable(format!("no Vulkan device: {e}")))?;
+            devices.sort_by_key(|&physical| {
+                let kind = self.raw.get_physical_device_properties(physical).device_type;
+                kind != vk::PhysicalDeviceType::DISCRETE_GPU
+            });
+            for physical in devices {
                 let version = self.raw.get_physical_device_properties(physical).api_version;
                 let families = self.raw.get_physical_device_queue_family_properties(physical);
                 let graphics = (0..)

@@ -30,7 +30,7 @@ pub mod interop {
     pub use crate::device::{describe, unavailable};
 }
 
-/// The devices that offer Vulkan 1.1 and graphics; never empty.
+/// The devices that offer Vulkan 1.1 and graphics, discrete GPUs first; never empty.
 pub fn devices() -> Result<Vec<DeviceInfo>, BackendError> {
     let candidates = device::Instance::new(false, None)?.candidates()?;
     Ok(candidates.into_iter().map(|candidate| candidate.info).collect())

@@ -47,6 +47,12 @@ fn no_device(what: String) -> BackendError {
     }
 }
 
+fn discrete_first(instance: &wgpu::Instance, backends: Backends) -> Vec<wgpu::Adapter> {
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(backends));
+    adapters.sort_by_key(|adapter| adapter.get_info().device_type != wgpu::DeviceType::DiscreteGpu);
+    adapters
+}
+
 /// The adapters of Direct3D 12 or Metal, which have no raw backend to describe them.
 fn system_adapters(
     api: Api,
@@ -71,7 +77,7 @@ fn system_adapters(
         };
         (adapter, info)
     };
-    let adapters = pollster::block_on(instance.enumerate_adapters(backends));
+    let adapters = discrete_first(&instance, backends);
     if adapters.is_empty() {
         return Err(no_device(format!("{name} device")));
     }
@@ -90,7 +96,7 @@ fn instance(backends: Backends, validate: bool) -> wgpu::Instance {
 
 fn vulkan_adapters(instance: &wgpu::Instance) -> Result<Vec<Described>, BackendError> {
     let mut all = Vec::new();
-    for adapter in pollster::block_on(instance.enumerate_adapters(Backends::VULKAN)) {
+    for adapter in discrete_first(instance, Backends::VULKAN) {
         // SAFETY: the handles are only queried, and belong together.
         let info = unsafe {
             adapter.as_hal::<Vulkan>().and_then(|hal| {

@@ -33,7 +33,8 @@ pub enum Api {
     Metal,
 }
 
-/// The devices that wgpu can use through `api`; never empty.
+/// The devices that wgpu can use through `api`; never empty. Discrete GPUs come first, except on
+/// OpenGL, which cannot tell them.
 pub fn devices(api: Api) -> Result<Vec<DeviceInfo>, BackendError> {
     adapter::devices(api)
 }
