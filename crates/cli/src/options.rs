@@ -116,6 +116,15 @@ impl Drawing {
     }
 }
 
+/// How far the judge goes.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Judging")]
+pub struct Judging {
+    /// Bound every pixel that differs from the reference, even once a pass is out of reach
+    #[arg(long)]
+    pub bound_all: bool,
+}
+
 /// The least change that counts.
 #[derive(Args, Clone, Debug)]
 pub struct Threshold {

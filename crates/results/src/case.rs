@@ -178,15 +178,15 @@ pub struct Work {
 pub struct Pixels {
     /// The pass that is described, from 0.
     pub pass: usize,
-    /// Pixels that lie in none of their boxes.
+    /// Pixels that are known to lie in none of their boxes.
     pub failed_pixels: u64,
     /// The share of drawn pixels, over all passes, that are neither confirmed nor wrong. Runs of
     /// release 0.1.0 did not measure it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unchecked_share: Option<f64>,
-    /// The share of drawn pixels that are tightly constrained.
+    /// The share of drawn pixels whose boxes are narrow, estimated from a seeded sample.
     pub tight_share: f64,
-    /// The median width of their boxes, in 8-bit levels.
+    /// The median width of their boxes, in 8-bit levels, from the same sample.
     pub median_box_levels: u8,
     /// The judge's whole findings: objects, worst pixels, cause, biases and imprecise lines.
     pub findings: serde_json::Value,

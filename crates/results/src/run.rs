@@ -85,6 +85,9 @@ pub struct Settings {
     pub experiment: Option<Experiment>,
     /// Whether the APIs' validation and debug output are on.
     pub validate: bool,
+    /// Whether the judge bounds every pixel that differs, even once a pass is out of reach.
+    #[serde(default)]
+    pub bound_all: bool,
     /// The mode in which frames are presented to a window; `None` if they stay off screen.
     pub present_mode: Option<String>,
     /// How long a worker may take over one step.

@@ -12,11 +12,12 @@ pub enum Verdict {
     Pass,
     /// A pixel is wrong, or the API's validation complained.
     Fail,
-    /// No pixel is wrong, but nothing is drawn or too much is unchecked.
+    /// No pixel is known to be wrong, but nothing is drawn, too much is unchecked, or the scene is
+    /// past the reference's limits.
     Inconclusive,
     /// The worker died, or its driver reported an error.
     Crash,
-    /// The worker or the reference did not finish.
+    /// The worker gave no answer.
     Timeout,
     /// The scene needs more than the device offers.
     Unsupported,

@@ -188,6 +188,9 @@ impl Plan {
         if self.settings.validate {
             options += " --validate";
         }
+        if self.settings.bound_all {
+            options += " --bound-all";
+        }
         if let Some(mode) = &self.settings.present_mode {
             options += &format!(" --window --present-mode {mode}");
         }

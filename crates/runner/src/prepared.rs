@@ -1,8 +1,8 @@
 //! A scene made ready to draw: validated, with its frames built beforehand.
 
-use proofmark_judge::Judge;
+use proofmark_judge::{Effort, Judge};
 use proofmark_raster::{Reference, ReferenceError};
-use proofmark_results::{Work, Workload};
+use proofmark_results::{Settings, Work, Workload};
 use proofmark_scene::{
     BackendError, InvalidScene, Moment, Scene, ShaderId, Size, ValidFrame, ValidResources,
 };
@@ -98,6 +98,12 @@ impl Prepared {
             self.resources.repair_for_wgpu(ShaderId(shader), language, &own.collect::<Vec<_>>())?;
         }
         Ok(())
+    }
+
+    /// The same, with the effort that a run's `settings` ask for.
+    pub(crate) fn judge_for(&self, settings: &Settings) -> Result<Judge<'_>, RunError> {
+        let effort = if settings.bound_all { Effort::Everything } else { Effort::Sample };
+        Ok(self.judge()?.with_effort(effort))
     }
 
     /// A worker that hung or died may have met an endless loop. If the reference gives up on the

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proofmark_results::{Case, Device, Run, Settings, Store, Workload};
+use proofmark_results::{Case, Device, Run, Store, Workload};
 use proofmark_scene::{DevicePrecision, Image};
 use proofmark_workloads::Catalog;
 
@@ -61,7 +61,7 @@ impl Plan {
         let mut work = None;
         let examination = Prepared::build(catalog, &workload, false).and_then(|prepared| {
             work = Some(prepared.work());
-            Examination::of_output(&mut prepared.judge()?, precision, image)
+            Examination::of_output(&mut prepared.judge_for(&self.settings)?, precision, image)
                 .map_err(|error| RunError::scene(&workload.scene, error))
         });
         let examination = match examination.map_err(Mishap::from) {
@@ -76,8 +76,7 @@ impl Plan {
             work,
             ..Case::default()
         };
-        let mut run =
-            Run::new(origin::here(self.command, Settings::default(), Vec::new()), vec![case]);
+        let mut run = Run::new(origin::here(self.command, self.settings, Vec::new()), vec![case]);
         let store = create(&run)?;
         let verdict = match examination {
             Ok(examination) => artefacts::attach(&store, &mut run.cases[0], examination, true)?,

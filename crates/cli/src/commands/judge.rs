@@ -8,7 +8,7 @@ use proofmark_scene::DevicePrecision;
 use proofmark_workloads::Catalog;
 
 use crate::error::Error;
-use crate::options::{Destination, Picture};
+use crate::options::{Destination, Judging, Picture};
 use crate::output::Output;
 
 #[derive(Args, Debug)]
@@ -23,6 +23,8 @@ pub struct Judge {
     #[command(flatten)]
     picture: Picture,
     #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
     destination: Destination,
 }
 
@@ -30,7 +32,8 @@ impl Judge {
     pub fn execute(self, catalog: &Catalog, output: Output) -> Result<Status, Error> {
         let precision =
             DevicePrecision { subpixel_bits: Some(self.subpixel_bits), ..Default::default() };
-        let plan = self.picture.plan(&[self.scene], None);
+        let mut plan = self.picture.plan(&[self.scene], None);
+        plan.settings.bound_all = self.judging.bound_all;
         let create = |run: &_| self.destination.create(run);
         let (store, run) = plan.judge_file(catalog, &self.image, precision, create)?;
         output.publish(store, &run)

@@ -67,7 +67,7 @@ enum Command {
     #[command(
         after_help = "Examples:\n  proofmark ab old.wgsl --against new.wgsl\n  proofmark ab balls --a-backend vulkan --b-backend wgpu-vulkan"
     )]
-    Ab(ab::Ab),
+    Ab(Box<ab::Ab>),
     /// Rate a stored run against stored baselines
     #[command(
         after_help = "Example:\n  proofmark compare monday tuesday wednesday today --html rated.html"

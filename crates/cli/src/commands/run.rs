@@ -12,7 +12,7 @@ use proofmark_scene::PresentMode;
 use proofmark_workloads::Catalog;
 
 use crate::error::Error;
-use crate::options::{Destination, Drawing, seconds};
+use crate::options::{Destination, Drawing, Judging, seconds};
 use crate::output::{Output, Progress};
 
 /// The fewest processes whose range is an interval worth the name.
@@ -69,6 +69,8 @@ struct Shared {
     #[command(flatten)]
     drawing: Drawing,
     #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
     destination: Destination,
     /// A TOML file of known failures
     #[arg(long, value_name = "FILE")]
@@ -110,6 +112,7 @@ impl Shared {
     fn plan(&self) -> Result<Plan, Error> {
         let mut plan = self.drawing.plan(&self.scenes);
         plan.settings.shard = self.shard;
+        plan.settings.bound_all = self.judging.bound_all;
         plan.expectations =
             self.expect.as_deref().map(Expectations::read).transpose()?.unwrap_or_default();
         Ok(plan)

@@ -83,7 +83,7 @@ impl Supervisor<'_> {
             let mut stations = HashMap::new();
             while let Some(mut row) = next_row() {
                 let Some(prepared) = self.prepare(&mut row, settings)? else { continue };
-                let mut subject = Subject::new(&prepared)?;
+                let mut subject = Subject::new(&prepared, settings)?;
                 for entry in &mut row {
                     let station = || Station::new(self, self.launcher, settings, None);
                     stations
@@ -124,7 +124,10 @@ impl Supervisor<'_> {
                     prepared.push(scene);
                 }
             }
-            let mut subjects = prepared.iter().map(Subject::new).collect::<Result<Vec<_>, _>>()?;
+            let mut subjects = prepared
+                .iter()
+                .map(|it| Subject::new(it, settings))
+                .collect::<Result<Vec<_>, _>>()?;
             for round in 0..timing.repetitions.max(1) {
                 self.time_round(&mut ready, &mut subjects, settings, timing, round)?;
             }

@@ -61,8 +61,8 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(prepared: &'a Prepared) -> Result<Self, RunError> {
-        let judge = match prepared.judge() {
+    pub fn new(prepared: &'a Prepared, settings: &Settings) -> Result<Self, RunError> {
+        let judge = match prepared.judge_for(settings) {
             Err(RunError::NoReference { reason, .. }) => Err(reason),
             judge => Ok(judge?),
         };
@@ -203,7 +203,8 @@ impl<'a> Station<'a> {
         };
         case.device = devices::record(&bench.opened.device);
         self.language = bench.opened.language;
-        let trial = bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace))?;
+        let trial =
+            bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace.for_case(case)))?;
         subject.confirm(&trial.work)?;
         Ok((trial, bench.opened.device.precision))
     }
