@@ -33,7 +33,7 @@ fn a_wrong_image_is_not_ranked_and_leaves_its_evidence() {
     let cases = scratch.load("r").cases;
     let pixels = cases[0].pixels.as_ref().unwrap();
     let mask = png::read(&scratch.path("r").join(pixels.images.mask.as_ref().unwrap())).unwrap();
-    let marked = mask.pixels.iter().filter(|[red, green, ..]| red != green).count();
+    let marked = mask.pixels.iter().filter(|&&pixel| pixel == [230, 0, 0, 255]).count();
     assert_eq!(marked as u64, pixels.failed_pixels);
     assert!(scratch.read(&format!("r/{}", cases[0].shaders[0])).starts_with("#version"));
     let spirv = std::fs::read(scratch.path("r").join(&cases[1].shaders[0])).unwrap();

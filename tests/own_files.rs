@@ -26,14 +26,14 @@ fn the_example_shaders_pass_unless_they_are_not_portable() {
     let rows = scratch.csv("run/conformance.csv");
     assert!(rows.len() >= 40);
     for row in rows {
-        let blamed = ["negative-power.wgsl:13", "sine-hash.wgsl:12"];
-        match blamed.iter().find(|place| row["scene"].ends_with(place.split(':').next().unwrap())) {
-            Some(place) => assert!(
-                row["verdict"] == "inconclusive" && row["diagnosis"].ends_with(place),
-                "{row:?}"
-            ),
-            None => assert_eq!(row["verdict"], "pass", "{row:?}"),
-        }
+        let blames = |place| row["verdict"] == "inconclusive" && row["diagnosis"].contains(place);
+        let is_right = match row["scene"].rsplit('/').next().unwrap() {
+            "negative-power.wgsl" => blames("negative-power.wgsl:13"),
+            // A driver whose sine is the reference's draws the same static.
+            "sine-hash.wgsl" => blames("sine-hash.wgsl:12") || row["verdict"] == "pass",
+            _ => row["verdict"] == "pass",
+        };
+        assert!(is_right, "{row:?}");
     }
 }
 

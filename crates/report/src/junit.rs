@@ -12,8 +12,7 @@ fn text(text: &str) -> String {
 }
 
 fn message(case: &Case) -> String {
-    let separator = if case.diagnosis.is_empty() { "" } else { ": " };
-    text(&format!("{}{separator}{}", unchecked::verdict(case), case.diagnosis))
+    text(&unchecked::verdict_line(case))
 }
 
 fn status(case: &Case) -> TestCaseStatus {

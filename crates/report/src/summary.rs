@@ -173,8 +173,7 @@ fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
         document.blocks.push(Block::Heading("Details".into()));
     }
     for case in cases.iter().take(CASES_DESCRIBED) {
-        let text =
-            format!("{}: {}: {}", names.case(case), unchecked::verdict(case), case.diagnosis);
+        let text = format!("{}: {}", names.case(case), unchecked::verdict_line(case));
         document.blocks.push(Block::Text(text));
         if Tone::from(case.verdict) == Tone::Bad {
             let lines: Vec<&str> = case.driver_output.lines().collect();

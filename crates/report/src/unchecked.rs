@@ -9,9 +9,11 @@ pub fn of_case(case: &Case) -> Option<String> {
     case.unchecked_share().filter(|&it| it > 0.0).map(|it| format!("{} unchecked", share(it)))
 }
 
-/// The verdict, followed by that share.
-pub fn verdict(case: &Case) -> String {
-    case.verdict_name() + &of_case(case).map(|it| format!(" ({it})")).unwrap_or_default()
+/// The verdict and the diagnosis, followed by that share.
+pub fn verdict_line(case: &Case) -> String {
+    let separator = if case.diagnosis.is_empty() { "" } else { ": " };
+    let share = of_case(case).map(|it| format!(" ({it})")).unwrap_or_default();
+    format!("{}{separator}{}{share}", case.verdict_name(), case.diagnosis)
 }
 
 /// The case with the largest share, if any has one.
