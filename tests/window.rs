@@ -107,13 +107,15 @@ fn a_saved_shader_is_reloaded_and_a_broken_one_leaves_the_last_running() {
 #[test]
 fn presented_frames_are_timed_and_a_mode_that_is_missing_is_unsupported() {
     let desktop = Desktop::new();
-    let run = |options| Ran::of(&mut desktop.command(&format!("{SHORT_RUN} {options}"))).exits(0);
-    run("--backend vulkan,gl,cpu --out free").says("presented to a window (immediate)");
+    let run = |options| Ran::of(&mut desktop.command(&format!("{SHORT_RUN} {options}")));
+    run("--backend vulkan,gl,cpu --out free").exits(0).says("presented to a window (immediate)");
     for case in desktop.scratch.load("free").cases {
         assert!(!case.timed()[0].samples.frame_ms.is_empty());
         assert!(case.reproduce.contains("--window --present-mode immediate"));
     }
     run("--backend vulkan,cpu --present-mode fifo --out held")
+        .exits(2)
+        .says("no case ran on cpu")
         .says("capped by the display's refresh");
     assert_eq!(desktop.scratch.column("held/summary.csv", "verdict"), ["pass", "unsupported"]);
     desktop.scratch.run("compare free held").says("another workload");

@@ -49,8 +49,26 @@ pub struct Course {
     open: (Duration, u32),
 }
 
-fn agree(times: &[f64]) -> bool {
-    times.iter().all(|a| times.iter().all(|b| *a <= b * (1.0 + TOLERANCE)))
+/// A time, and the median distance of single blocks from it, as a share of it.
+#[derive(Clone, Copy)]
+struct Level {
+    time: f64,
+    scatter: f64,
+}
+
+impl Level {
+    fn of(blocks: &[f64]) -> Option<Self> {
+        let time = stats::median(blocks)?;
+        let distances: Vec<f64> = blocks.iter().map(|it| (it / time - 1.0).abs()).collect();
+        Some(Self { time, scatter: stats::median(&distances)? })
+    }
+}
+
+/// Whether medians of so many `blocks` each are the same, but for what their `scatter` explains.
+fn agree(times: &[f64], blocks: usize, scatter: f64) -> bool {
+    // About one standard error of the difference of two medians.
+    let noise = 2.6 * scatter / (blocks as f64).sqrt();
+    times.iter().all(|a| times.iter().all(|b| *a <= b * (1.0 + TOLERANCE + noise)))
 }
 
 impl Course {
@@ -80,16 +98,22 @@ impl Course {
 
     /// The latest time, if the three parts of the later half agree. They grow with the warm-up, so
     /// that ever slower ramps show and ever more noise averages out.
-    fn steady_level(&self) -> Option<f64> {
+    fn steady_level(&self) -> Option<Level> {
         let part = (self.turn_ms.len() / (2 * FEWEST_BLOCKS)).max(1);
         let parts = self.turn_ms.rchunks_exact(part).take(FEWEST_BLOCKS);
-        let medians: Vec<f64> = parts.filter_map(stats::median).collect();
-        (medians.len() == FEWEST_BLOCKS && agree(&medians)).then(|| medians[0])
+        let levels: [Level; FEWEST_BLOCKS] =
+            Vec::from_iter(parts.filter_map(Level::of)).try_into().ok()?;
+        // A step of the clock within one part must not pass for scatter.
+        let scatter = levels.iter().map(|it| it.scatter).fold(f64::INFINITY, f64::min);
+        agree(&levels.map(|it| it.time), part, scatter).then_some(Level { scatter, ..levels[0] })
     }
 
     /// When the times first came to `level`. Noise can then not pass for a long ramp.
-    fn time_to_reach(&self, level: f64) -> Duration {
-        let is_there = |blocks: &[f64]| stats::median(blocks).is_some_and(|it| agree(&[it, level]));
+    fn time_to_reach(&self, level: Level) -> Duration {
+        let is_there = |blocks: &[f64]| {
+            stats::median(blocks)
+                .is_some_and(|it| agree(&[it, level.time], blocks.len(), level.scatter))
+        };
         let first = self.turn_ms.windows(FEWEST_BLOCKS).position(is_there);
         let before = first.unwrap_or(self.ends.len() / 2).checked_sub(1);
         before.map_or(Duration::ZERO, |block| self.ends[block])
