@@ -222,6 +222,15 @@ mod tests {
     }
 
     #[test]
+    fn scatter_does_not_prolong_the_wait() {
+        let scattered: Slowness = |t| 1.0 + 0.5 * fastrand::Rng::with_seed(t.to_bits()).f64();
+        let waits = [0.5, 0.7, 1.0, 1.5].map(|frame_ms| warm_ups(&run(frame_ms, scattered, false)));
+        let total_ms: f64 = waits.iter().flatten().map(|it| it.total_ms).sum();
+        let least_ms = 4.0 * milliseconds(FIRST_WATCH + 4 * LATER_WATCH);
+        assert!(total_ms < 1.5 * least_ms, "{total_ms} ms against {least_ms}");
+    }
+
+    #[test]
     fn times_that_never_settle_end_the_wait_and_are_marked() {
         for warm_up in warm_ups(&run(1.0, |t| 1.0 + t, false)) {
             assert!(warm_up.ramp_ms.is_none() && warm_up.total_ms < 1400.0, "{warm_up:?}");
