@@ -40,7 +40,9 @@ pub fn summary(run: &Run) -> Document {
     } else {
         document.section("Verdicts", Block::Table(verdicts(run, &names)));
     }
-    document.blocks.extend(unchecked::of_run(run, &names).map(Block::Text));
+    if let Some(text) = unchecked::of_run(run, &names) {
+        document.section("Pixels", Block::Text(text));
+    }
     describe_cases(&mut document, run, &names);
     document.section("Notes", Block::List(notes(run, &standings, &names)));
     document
@@ -171,8 +173,7 @@ fn describe_cases(document: &mut Document, run: &Run, names: &Names) {
         document.blocks.push(Block::Heading("Details".into()));
     }
     for case in cases.iter().take(CASES_DESCRIBED) {
-        let text =
-            format!("{}: {}: {}", names.case(case), unchecked::verdict(case), case.diagnosis);
+        let text = format!("{}: {}", names.case(case), unchecked::verdict_line(case));
         document.blocks.push(Block::Text(text));
         if Tone::from(case.verdict) == Tone::Bad {
             let lines: Vec<&str> = case.driver_output.lines().collect();
