@@ -1,5 +1,5 @@
 //! `cargo bench`: each scene on each backend through the one timing loop, then the reference and
-//! the judge. Name a part to run it alone, as in `cargo bench --bench frames -- torus/gl`.
+//! the verdict. Name a part to run it alone, as in `cargo bench --bench frames -- torus/gl`.
 //! `PROOFMARK_BENCH_SIZE` sets another size than 1280x720.
 
 use std::time::Duration;
@@ -20,6 +20,8 @@ fn scenes(criterion: &mut Criterion) {
         let mut group = criterion.benchmark_group(&workload.scene);
         group.sampling_mode(SamplingMode::Flat);
 
+        // What the first backend draws.
+        let mut drawn = None;
         for &backend in BackendKind::ALL {
             let mut executor = match Executor::open(backend, &OpenOptions::default()) {
                 Ok(executor) => executor,
@@ -28,7 +30,9 @@ fn scenes(criterion: &mut Criterion) {
                     continue;
                 }
             };
+            let precision = executor.device().precision;
             let (mut stage, mut was_timed) = (executor.load(&prepared).unwrap(), false);
+            drawn.get_or_insert_with(|| (precision, stage.read().unwrap().0));
             group.bench_function(backend.name(), |bencher| {
                 was_timed = true;
                 bencher.iter_custom(|frames| stage.time_frames(frames).unwrap());
@@ -50,9 +54,12 @@ fn scenes(criterion: &mut Criterion) {
         group.bench_function("reference envelope", |bencher| {
             bencher.iter(|| reference.envelope(frame, earlier, precision.into()));
         });
-        // The judge keeps the envelope that it computes while criterion warms up.
-        let mut judge = prepared.judge().unwrap();
-        group.bench_function("judge", |bencher| bencher.iter(|| judge.judge(precision, &images)));
+        if let Some((precision, images)) = drawn {
+            // From nothing: the reference's shaders, its image, and the bounds where that differs.
+            group.bench_function("verdict", |bencher| {
+                bencher.iter(|| prepared.judge().unwrap().judge(precision, &images));
+            });
+        }
         group.finish();
     }
 }

@@ -1,8 +1,9 @@
 //! Waiting until a GPU's frame times are steady.
 //!
 //! A GPU that was idle raises its clock over some tenths of a second, often in steps, and does so
-//! again for every process. Times that are flat for a moment may be on such a step. So a case's
-//! first process is watched for long enough to see a ramp, and its later ones wait out what it saw.
+//! again for every process. Times that are flat for a moment may be on such a step. So the first
+//! process that draws a scene on a GPU is watched for long enough to see a ramp, and the later ones,
+//! on any backend, wait out the longest that has been seen.
 
 use std::time::Duration;
 
@@ -15,9 +16,9 @@ use crate::timing::milliseconds;
 const TOLERANCE: f64 = 0.02;
 /// Frames are averaged over at least this long, so that there are few figures to look through.
 const BLOCK: Duration = Duration::from_millis(2);
-/// How long a case's first process draws at least.
+/// How long the first process draws at least.
 const FIRST_WATCH: Duration = Duration::from_millis(350);
-/// How long its later processes draw at least, beyond the longest ramp seen.
+/// How long the later processes draw at least, beyond the longest ramp seen.
 const LATER_WATCH: Duration = Duration::from_millis(40);
 /// How much longer than that the wait may be.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -28,11 +29,13 @@ pub const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 impl Pace {
     /// The pace of the next process of `case`. On a GPU, its warm-up waits for steady times.
-    pub(crate) fn for_case(self, case: &Case) -> Self {
+    /// `seen_ms` is the longest ramp that other backends have shown with its scene on that GPU.
+    pub(crate) fn for_case(self, case: &Case, seen_ms: Option<f64>) -> Self {
         if case.device.software {
             return self;
         }
-        let ramps = case.repetitions.iter().filter_map(|each| each.samples.warm_up?.ramp_ms);
+        let own = case.repetitions.iter().filter_map(|each| each.samples.warm_up?.ramp_ms);
+        let ramps = own.chain(seen_ms);
         let longest =
             ramps.reduce(f64::max).and_then(|ms| Duration::try_from_secs_f64(ms / 1e3).ok());
         let watch = longest.map_or(FIRST_WATCH, |ramp| ramp.saturating_add(LATER_WATCH));
@@ -180,7 +183,8 @@ mod tests {
             let mut device =
                 Device { elapsed, frame_ms, slowness, noise: fastrand::Rng::with_seed(seed) };
             let clocks = timing::Clocks { cpu: CpuClock::Wall, now: &|| start + elapsed.get() };
-            let samples = timing::time(&mut device, prepared.ring(), PACE.for_case(&case), clocks);
+            let samples =
+                timing::time(&mut device, prepared.ring(), PACE.for_case(&case, None), clocks);
             case.repetitions.push(Repetition { samples: samples.unwrap(), ..Default::default() });
         }
         case
@@ -219,6 +223,12 @@ mod tests {
             Vec::from_iter(warm_ups(&run(0.3, |_| 1.0, false)).iter().map(|it| it.total_ms));
         assert!((350.0..355.0).contains(&lengths[0]), "{lengths:?}");
         assert!(lengths[1..].iter().all(|ms| (40.0..45.0).contains(ms)), "{lengths:?}");
+    }
+
+    #[test]
+    fn another_backend_waits_out_the_ramp_that_the_first_has_seen() {
+        let wait = |seen_ms| PACE.for_case(&Case::default(), seen_ms).warm_up.as_millis();
+        assert_eq!([None, Some(0.0), Some(500.0)].map(wait), [350, 40, 540]);
     }
 
     #[test]

@@ -90,7 +90,7 @@ impl Arena<'_> {
     /// Waits until a GPU is steady under each side, and then has the sides take turns at bursts.
     fn alternate(&self, pair: &[Lane; 2], players: &mut [Player]) -> Result<(), (usize, Mishap)> {
         for player in players.iter_mut() {
-            let pace = Pace::frames(1).for_case(pair[player.side].case);
+            let pace = Pace::frames(1).for_case(pair[player.side].case, None);
             if let Some(patience) = pace.steady_within {
                 // Pairing copes with an unsteady clock, but only if the budget leaves enough pairs.
                 let pace = Pace { steady_within: Some(patience.min(self.turn / 2)), ..pace };

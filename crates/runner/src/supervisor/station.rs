@@ -1,7 +1,7 @@
 //! One step of one case: draw, judge, try again if the pixels are wrong, and save.
 
 use proofmark_judge::Judge;
-use proofmark_results::{Case, Settings, Verdict, Work};
+use proofmark_results::{Case, Device, Settings, Verdict, Work};
 use proofmark_scene::{DevicePrecision, Image};
 use proofmark_shader::Language;
 
@@ -58,6 +58,8 @@ pub struct Subject<'a> {
     judge: Result<Judge<'a>, String>,
     /// Whether the reference has been seen to finish the scene.
     is_finite: bool,
+    /// How long each device's clock has taken to ramp up under the scene, in every process so far.
+    ramps_ms: Vec<(Device, f64)>,
 }
 
 impl<'a> Subject<'a> {
@@ -66,7 +68,7 @@ impl<'a> Subject<'a> {
             Err(RunError::NoReference { reason, .. }) => Err(reason),
             judge => Ok(judge?),
         };
-        Ok(Self { prepared, work: prepared.work(), judge, is_finite: false })
+        Ok(Self { prepared, work: prepared.work(), judge, is_finite: false, ramps_ms: Vec::new() })
     }
 
     /// Whether a driver would keep more memory after drawing it than a fresh worker is worth.
@@ -189,7 +191,7 @@ impl<'a> Station<'a> {
     fn try_out(
         &mut self,
         case: &mut Case,
-        subject: &Subject,
+        subject: &mut Subject,
     ) -> Result<(Trial, DevicePrecision), Mishap> {
         let bench = match &mut self.bench {
             Some(bench) => bench,
@@ -203,8 +205,13 @@ impl<'a> Station<'a> {
         };
         case.device = devices::record(&bench.opened.device);
         self.language = bench.opened.language;
-        let trial =
-            bench.try_out(&case.workload, self.timing.map(|(pace, _)| pace.for_case(case)))?;
+        let ramps =
+            subject.ramps_ms.iter().filter(|(device, _)| device.is_same_hardware(&case.device));
+        let seen_ms = ramps.map(|&(_, ms)| ms).reduce(f64::max);
+        let trial = bench
+            .try_out(&case.workload, self.timing.map(|(pace, _)| pace.for_case(case, seen_ms)))?;
+        let ramp_ms = trial.repetition.samples.warm_up.and_then(|warm_up| warm_up.ramp_ms);
+        subject.ramps_ms.extend(ramp_ms.map(|ms| (case.device.clone(), ms)));
         subject.confirm(&trial.work)?;
         Ok((trial, bench.opened.device.precision))
     }
