@@ -83,14 +83,14 @@ pub fn contrast(a: [u8; 4], b: [u8; 4]) -> u8 {
 /// The pixels in which two images differ.
 pub fn differences(a: &Image, b: &Image) -> Vec<u32> {
     let chunks = a.pixels.par_chunks(CHUNK).zip(b.pixels.par_chunks(CHUNK)).enumerate();
-    let within = |(chunk, (a, b)): (usize, (&[[u8; 4]], &[[u8; 4]]))| {
+    let within = chunks.map(|(chunk, (a, b))| {
         let runs = a.chunks(16).zip(b.chunks(16)).zip(((chunk * CHUNK) as u32..).step_by(16));
         let pixels = runs.filter(|((a, b), _)| a != b).flat_map(|((a, b), first)| {
             (first..).zip(a.iter().zip(b)).filter(|(_, (a, b))| a != b).map(|(pixel, _)| pixel)
         });
         pixels.collect::<Vec<_>>()
-    };
-    chunks.map(within).collect::<Vec<_>>().concat()
+    });
+    within.collect::<Vec<_>>().concat()
 }
 
 /// `None` if the pixel is confirmed.

@@ -1,5 +1,6 @@
 //! Examines renderings of one pass, and does no work twice for those that agree.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
@@ -79,8 +80,8 @@ impl<'a> Examiner<'a> {
     ) -> Result<T, ReferenceError> {
         let Self { subject, samples, effort, .. } = self;
         given.with_bounder(pass, precision, |bounder| {
-            if !samples.contains_key(&precision) {
-                samples.insert(precision, Sample::take(subject, bounder)?.into());
+            if let Entry::Vacant(entry) = samples.entry(precision) {
+                entry.insert(Sample::take(subject, bounder)?.into());
             }
             let (sample, expected, effort) = (&*samples[&precision], subject.nominal(), *effort);
             work(Classifier {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use proofmark_raster::Reason;
+use proofmark_raster::{Construct, Reason};
 use proofmark_scene::ObjectId;
 
 use crate::Gap;
@@ -35,9 +35,12 @@ const MAX_BIAS_LEVELS: i64 = 1;
 pub fn demote(classifier: &Classifier, classes: &mut Classes) {
     let &Classifier { subject, actual, .. } = classifier;
     let Classes { edges, unchecked, drawn_pixels, .. } = classes;
-    // A mesh may have any number of samples on its edges. Other ties are rare, and here may be as
-    // many as the pixels of a line across and one down.
-    let is_tie = |(_, (_, blame)): &Doubted| blame.reason() != Reason::Edge;
+    // Any number of samples may lie on the edges of triangles or of texels. Other ties are rare, and
+    // here may be as many as the pixels of a line across and one down.
+    let is_tie = |(_, (_, blame)): &Doubted| {
+        let cause = (blame.reason(), blame.construct());
+        !matches!(cause, (Reason::Edge, _) | (Reason::Decision, Construct::TextureSample))
+    };
     let most = f64::from(actual.size.width + actual.size.height);
     if edges.iter().filter(|one| is_tie(one)).count() as f64
         > most.max(MAX_UNCHECKED_SHARE * *drawn_pixels as f64)

@@ -18,6 +18,9 @@ const PIXELS_AT_ONCE: u32 = 1 << 20;
 /// How a pass is run: by some programs and, if they give bounds, at a precision.
 type Manner<'m> = (&'m Programs, Option<Precision>);
 
+/// A pass, and the manner in which its depths were worked out.
+type DepthKey = (usize, Purpose, Option<Precision>);
+
 /// A frame, with what the targets of its passes hold. Given a backend's own targets, each pass is
 /// held to account alone, and errors do not pile up between passes.
 pub struct Replay<'a> {
@@ -28,7 +31,7 @@ pub struct Replay<'a> {
     /// For each texture whose depth may be read, the pass that draws it.
     depth_passes: HashMap<TextureId, usize>,
     /// Not every API can read a depth buffer back, so the reference works each out, once.
-    depths: RefCell<HashMap<(usize, Purpose, Option<Precision>), KeptDepths>>,
+    depths: RefCell<HashMap<DepthKey, KeptDepths>>,
 }
 
 impl<'a> Replay<'a> {

@@ -102,7 +102,8 @@ fn a_cause_that_merely_happens_to_fit_is_not_given() {
     let noise = "let n = (u32(p.x) * 73u + u32(p.y) * 151u) % 200u; return vec4f(f32(n) / 255.0, 0.4, 0.2, 1.0);";
     let level = |x: f32, y: f32| ((x as u32 * 73 + y as u32 * 151) % 200) as f32 / 255.0;
     for period in [2, 50] {
-        let green = |x: f32, y: f32| if (x + 7.0 * y) as u32 % period == 0 { 0.9 } else { 0.4 };
+        let green =
+            |x: f32, y: f32| if ((x + 7.0 * y) as u32).is_multiple_of(period) { 0.9 } else { 0.4 };
         assert_eq!(cause(noise, &|x, y| [level(x, y), green(x, y), 0.2]), None);
     }
     // Any gain, offset or order of channels that fits one flat colour does so by chance.

@@ -90,32 +90,31 @@ fn a_derivative_is_coarse_or_fine_unless_it_is_asked_to_be_fine() {
     }
 }
 
-#[test]
-fn mip_weights_may_be_off_as_on_shipping_gpus_but_no_further() {
-    let shader =
+/// A shot whose red is `lookup`, which reads the texture `t` through the sampler `s`.
+fn textured(lookup: &str, levels: Vec<Image>, sampler: Sampler) -> Shot {
+    let wgsl = format!(
         "@group(0) @binding(0) var s: sampler; @group(0) @binding(1) var t: texture_2d<f32>;
-        @vertex fn vs_main(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+        @vertex fn vs_main(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {{
             return vec4f(f32(i % 2u) * 4.0 - 1.0, f32(i / 2u) * 4.0 - 1.0, 0.5, 1.0);
-        }
-        @fragment fn fs_main(@builtin(position) p: vec4f) -> @location(0) vec4f {
-            return vec4f(textureSampleLevel(t, s, vec2f(0.5), p.x / 192.0).r, 0.4, 0.2, 1.0);
-        }";
+        }}
+        @fragment fn fs_main(@builtin(position) p: vec4f) -> @location(0) vec4f {{
+            return vec4f({lookup}.r, 0.4, 0.2, 1.0);
+        }}"
+    );
     let mut resources = Resources::new(Output::new(SIZE));
-    let level = |side, grey| Image::from_fn(Size::new(side, side), |_, _| [grey; 4]);
     let texture = resources.add_texture(Texture {
         label: "levels".into(),
-        size: Size::new(2, 2),
+        size: levels[0].size,
         dimension: Dimension::D2,
         format: Format::Rgba8Unorm,
-        contents: TextureContents::Fixed(vec![vec![level(2, 0), level(1, 255)]]),
+        contents: TextureContents::Fixed(vec![levels]),
     });
-    let sampler =
-        resources.add_sampler(Sampler { mip_filter: Filter::Linear, ..Sampler::default() });
+    let sampler = resources.add_sampler(sampler);
     let entries = vec![BindingType::Sampler, BindingType::Texture(Dimension::D2)];
     let layout = resources.add_layout(BindGroupLayout { entries });
     let entries = vec![Binding::Sampler(sampler), Binding::Texture(texture)];
     let group = resources.add_bind_group(BindGroup { layout, entries });
-    let shader = resources.add_shader(ShaderSource { name: "s.wgsl".into(), wgsl: shader.into() });
+    let shader = resources.add_shader(ShaderSource { name: "s.wgsl".into(), wgsl });
     let pipeline =
         resources.add_pipeline(Pipeline { layouts: vec![layout], ..Pipeline::new("p", shader) });
     let mut draw = Draw::new(resources.add_object("ramp".into()), pipeline, 0..3);
@@ -126,7 +125,36 @@ fn mip_weights_may_be_off_as_on_shipping_gpus_but_no_further() {
         clear_depth: None,
         draws: vec![draw],
     };
-    let shot = Shot::new(resources, Frame { uploads: vec![], passes: vec![pass] });
+    Shot::new(resources, Frame { uploads: vec![], passes: vec![pass] })
+}
+
+#[test]
+fn any_number_of_samples_may_lie_between_two_texels() {
+    let stripes = Image::from_fn(Size::new(64, 1), |x, _| [[51, 204][x as usize % 2]; 4]);
+    let shot = textured(
+        "textureSample(t, s, vec2f((p.x - 0.5) / 192.0, 0.5))",
+        vec![stripes],
+        Sampler {
+            filter: Filter::Nearest,
+            address_u: AddressMode::ClampToEdge,
+            ..Sampler::default()
+        },
+    );
+    let outcome = |shift: f32| {
+        let texel = |x: f32| ((x + shift) / 3.0) as usize % 2;
+        shot.judge_fn(|x, _| [[0.2, 0.8][texel(x)], 0.4, 0.2]).outcome
+    };
+    assert_eq!([0.0, -1.0, 1.0].map(outcome), [Outcome::Pass, Outcome::Pass, Outcome::Fail]);
+}
+
+#[test]
+fn mip_weights_may_be_off_as_on_shipping_gpus_but_no_further() {
+    let level = |side, grey| Image::from_fn(Size::new(side, side), |_, _| [grey; 4]);
+    let shot = textured(
+        "textureSampleLevel(t, s, vec2f(0.5), p.x / 192.0)",
+        vec![level(2, 0), level(1, 255)],
+        Sampler { mip_filter: Filter::Linear, ..Sampler::default() },
+    );
 
     // The weight stays at either end for `flat` of a level, and climbs evenly between.
     let outcome = |flat: f32| {

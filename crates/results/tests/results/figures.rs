@@ -83,7 +83,7 @@ fn a_large_estimate_is_never_unchanged() {
     assert_eq!(rating(-1.0, -4.0, 2.0), Rating::Unchanged);
 
     let stored =
-        |time: f64| run(vec![passed("gl", [0.85, 0.9, 1.0, 1.1, 1.15].map(|it| vec![it * time]))]);
+        |time: f64| run(vec![passed("gl", [1.1, 0.85, 1.0, 1.15, 0.9].map(|it| vec![it * time]))]);
     let change = RULES.compare(&[stored(1.0)], &stored(0.75)).changes.remove(0);
     assert!(change.interval_percent.is_some_and(|it| it.high > -15.0 && it.high < 0.0));
     assert_eq!((change.verdict, rounded(change.change_percent)), (Rating::NotSlower, Some(-25.0)));

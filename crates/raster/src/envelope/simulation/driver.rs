@@ -124,12 +124,7 @@ impl<'a> Driver<'a> {
         let is_too_far = allowed > 0.0 && (f64::from(far) - x).abs() > allowed;
         // A zero is exact, and no relative error changes a sign.
         match f64::from(if is_too_far { inwards } else { far }) {
-            result
-                if flushed == 0.0 && error < 1e-30
-                    || result.signum() != x.signum() && error < 1e-30 =>
-            {
-                0.0
-            }
+            result if (flushed == 0.0 || result.signum() != x.signum()) && error < 1e-30 => 0.0,
             result => result,
         }
     }
