@@ -134,11 +134,7 @@ fn any_number_of_samples_may_lie_between_two_texels() {
     let shot = textured(
         "textureSample(t, s, vec2f((p.x - 0.5) / 192.0, 0.5))",
         vec![stripes],
-        Sampler {
-            filter: Filter::Nearest,
-            address_u: AddressMode::ClampToEdge,
-            ..Sampler::default()
-        },
+        Sampler { filter: Filter::Nearest, ..Sampler::default() },
     );
     let outcome = |shift: f32| {
         let texel = |x: f32| ((x + shift) / 3.0) as usize % 2;
