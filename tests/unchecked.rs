@@ -57,6 +57,23 @@ fn a_share_that_was_not_measured_is_never_zero() {
 }
 
 #[test]
+fn scattered_unchecked_pixels_are_no_warning_and_link_to_their_mask() {
+    let scratch = Scratch::new();
+    warned(&scratch, "r", |run| {
+        run["cases"][0]["diagnosis"] = json!("");
+        run["cases"][0]["pixels"]["images"]["mask"] = json!("images/amber.png");
+    });
+    std::fs::create_dir(scratch.path("r/images")).unwrap();
+    let mask = Image::from_fn(Size::new(32, 18), |_, _| [255, 170, 0, 255]);
+    scratch.write("r/images/amber.png", png::encode(&mask));
+    scratch.run("report r").exits(0);
+    let mut browser = Browser::start();
+    browser.open(&scratch.path("r/report.html"), 1280);
+    assert_eq!(browser.value("$$('#warnings').length"), json!(0));
+    assert_eq!(browser.text("a[href='images/amber.png']"), "<0.01% unchecked");
+}
+
+#[test]
 fn the_viewer_shows_wrong_and_unchecked_pixels_apart() {
     let scratch = Scratch::new();
     let (wrong, unchecked) = ([230, 0, 0, 255], [255, 170, 0, 255]);

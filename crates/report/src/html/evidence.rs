@@ -100,12 +100,10 @@ pub fn problems<'a>(run: &'a Run, names: &Names, folder: &Path) -> Problems<'a> 
     let passed = |case: &Case| case.verdict == Some(Verdict::Pass);
     let is_shown = |case: &&Case| match case.verdict {
         None | Some(Verdict::Unsupported) => false,
-        _ => !passed(case) || case.has_warning(),
+        _ => !passed(case) || !case.diagnosis.is_empty(),
     };
     let mut all: Vec<&Case> = run.cases.iter().filter(is_shown).collect();
-    all.sort_by_key(|case| {
-        (passed(case), Reverse(Tone::from(case.verdict)), case.diagnosis.is_empty())
-    });
+    all.sort_by_key(|case| (passed(case), Reverse(Tone::from(case.verdict))));
 
     let mut spent = 0_u64;
     let running_total = |case: &'a Case| {

@@ -52,6 +52,8 @@ struct Tile {
     thumbnail: Option<String>,
     /// The saved image.
     file: Option<String>,
+    /// The saved mask of its unchecked pixels.
+    mask: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -92,6 +94,12 @@ fn file(case: &Case) -> Option<&String> {
     case.pixels.as_ref()?.images.actual.as_ref()
 }
 
+/// A name from a stored run becomes a link only if it is that of a file in the run's folder.
+fn saved_mask(case: &Case, folder: &Path) -> Option<String> {
+    let name = case.pixels.as_ref()?.images.mask.clone()?;
+    pictures::read(folder, &name).map(|_| name)
+}
+
 /// What showing the image of `case` takes, in pixels read.
 fn cost(case: &Case) -> u64 {
     let [width, height] = case.work.as_ref().map_or([0; 2], |work| work.size).map(u64::from);
@@ -120,6 +128,7 @@ fn strip(row: &Row, folder: Option<&Path>) -> Strip {
             is_fastest: *is_clear && *ratio_to_fastest == Some(1.0),
             thumbnail: decoded[first].as_ref().map(|(thumbnail, _)| thumbnail.clone()),
             file: file(case).cloned(),
+            mask: folder.and_then(|folder| saved_mask(case, folder)),
         })
     };
     let images: Vec<_> = decoded.iter().map(|each| each.as_ref().map(|(_, image)| image)).collect();
