@@ -90,12 +90,12 @@ fn timed_runs_are_drawn_alone_over_time_and_side_by_side() {
             browser.value("$$('.grid img').map((it) => it.naturalWidth)"),
             json!(vec![320; 6])
         );
-        assert_eq!(count(&mut browser, ".race canvas"), 4);
+        assert_eq!(count(&mut browser, ".times canvas"), 4);
         assert_eq!(count(&mut browser, "#sweeps canvas"), 1);
         assert_eq!(count(&mut browser, "#trends canvas"), 0);
-        browser.click(".race .u-over", [0.37, 0.5]);
+        browser.click(".times .u-over", [0.37, 0.5]);
         browser.wait_for(
-            "[...$('.race .u-legend').querySelectorAll('.u-value')].every((it) => it.textContent)",
+            "[...$('.times .u-legend').querySelectorAll('.u-value')].every((it) => it.textContent)",
         );
         assert!(browser.text("#overhead").contains("wgpu-vulkan / vulkan"));
         assert_eq!(browser.value(FITS), true);

@@ -69,12 +69,12 @@ fn the_reference_sets_no_scale() {
     let [slow, none] = ["slow", "none"].map(|folder| {
         scratch.run(&format!("report {folder}")).exits(0);
         browser.open(&scratch.path(&format!("{folder}/report.html")), 1280);
-        browser.wait_for("$('.race canvas')?.width > 400");
+        browser.wait_for("$('.times canvas')?.width > 400");
         browser.assert_quiet();
         // The left edge of a chart holds its y axis.
         browser.value(
-            "[$$('.lanes .track:not(.split) .bar').slice(0, 2).map((bar) => bar.style.width),
-              pixels('.race canvas', 0, 0, 40, 170).data.reduce((hash, it) => (hash * 31 + it) % 1e9)]",
+            "[$$('.bars .track:not(.split) .bar').slice(0, 2).map((bar) => bar.style.width),
+              pixels('.times canvas', 0, 0, 40, 170).data.reduce((hash, it) => (hash * 31 + it) % 1e9)]",
         )
     });
     assert_eq!(slow, none);

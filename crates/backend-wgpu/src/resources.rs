@@ -77,7 +77,7 @@ pub fn buffer(device: &Device, label: &str, size: u64, usage: BufferUsages) -> w
     })
 }
 
-/// A flat texture of one level and one layer.
+/// A 2D texture of one level and one layer.
 pub fn texture_descriptor(
     size: Size,
     format: wgpu::TextureFormat,

@@ -11,8 +11,8 @@ use proofmark_raster::{Choices, Footprint, Precision, ReferenceError, Replay};
 use proofmark_scene::Image;
 
 use crate::classify::{Classes, NEAR_LEVELS, contrast, differences};
+use crate::nominal::NominalPass;
 use crate::regions;
-use crate::subject::Subject;
 
 /// What a device drew in one pass of a frame.
 pub struct Rendering<'a> {
@@ -29,7 +29,7 @@ type Change<'a> = (&'static str, bool, &'a dyn Fn(&mut Choices));
 /// The image to compare with, and the choices in which it differs from the nominal one. Each is
 /// tried in turn and kept if it brings more pixels near, until those that are left could pass.
 pub fn closest(
-    subject: &Subject,
+    subject: &NominalPass,
     &Rendering { precision, replay, pass, image }: &Rendering,
 ) -> Result<(Arc<Image>, Vec<&'static str>), ReferenceError> {
     let far_from = |expected: &Image| {

@@ -11,7 +11,7 @@ use proofmark_scene::Image;
 use serde::{Deserialize, Serialize};
 
 use crate::classify::{Classes, contrast};
-use crate::subject::Subject;
+use crate::nominal::NominalPass;
 
 /// About this many pixels are enough to fit a candidate.
 const SAMPLE: usize = 8000;
@@ -87,7 +87,7 @@ impl fmt::Display for Cause {
 
 /// An image with wrong pixels.
 pub struct Symptoms<'a> {
-    pub subject: &'a Subject<'a>,
+    pub subject: &'a NominalPass<'a>,
     pub actual: &'a Image,
     pub classes: &'a Classes,
 }

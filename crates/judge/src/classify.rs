@@ -7,9 +7,9 @@ use proofmark_raster::{Allowed, Blame, Bounder, Explore, Outcome, Reason, Refere
 use proofmark_scene::Image;
 use rayon::prelude::*;
 
+use crate::nominal::{CHUNK, NominalPass, Origin};
 use crate::queue::Queue;
 use crate::sample::Sample;
-use crate::subject::{CHUNK, Origin, Subject};
 
 /// A box is tight if it is no wider than this many 8-bit levels.
 pub const TIGHT_LEVELS: u8 = 16;
@@ -136,7 +136,7 @@ fn classify(classifier: &Classifier, allowed: Allowed) -> Option<Class> {
 
 /// The work on one image.
 pub struct Classifier<'a> {
-    pub subject: &'a Subject<'a>,
+    pub subject: &'a NominalPass<'a>,
     pub sample: &'a Sample,
     pub bounder: &'a Bounder<'a>,
     pub actual: &'a Image,

@@ -9,7 +9,7 @@ use proofmark_scene::Image;
 use crate::cause::{self, Symptoms};
 use crate::classify::{Classes, Wrong};
 use crate::evidence::Evidence;
-use crate::subject::Subject;
+use crate::nominal::NominalPass;
 use crate::{FailedObject, Failure, WorstPixel};
 
 /// How many objects, draws per object and pixels a diagnosis lists.
@@ -24,7 +24,7 @@ pub fn worst(wrong: &[Wrong]) -> impl Iterator<Item = &Wrong> {
 
 /// `without` renders the pass with an object left out.
 pub fn failure(
-    subject: &Subject,
+    subject: &NominalPass,
     actual: &Image,
     evidence: &Evidence,
     without: &dyn Fn(&str) -> Option<Image>,

@@ -9,22 +9,22 @@ use proofmark_raster::{Precision, ReferenceError, Replay};
 use crate::calibrate::{self, Rendering};
 use crate::classify::{Classifier, Effort, differences};
 use crate::evidence::Evidence;
+use crate::nominal::NominalPass;
 use crate::sample::Sample;
-use crate::subject::Subject;
 
 /// The images whose evidence is kept. Backends on one driver often draw the same.
 const IMAGES_KEPT: usize = 4;
 
 /// One pass of one rendering.
 pub struct Examined<'a> {
-    pub subject: Arc<Subject<'a>>,
+    pub subject: Arc<NominalPass<'a>>,
     pub sample: Arc<Sample>,
     pub evidence: Arc<Evidence>,
 }
 
 /// What is known of a pass while the earlier targets that it reads stay the same.
 pub struct Examiner<'a> {
-    pub subject: Arc<Subject<'a>>,
+    pub subject: Arc<NominalPass<'a>>,
     effort: Effort,
     samples: HashMap<Precision, Arc<Sample>>,
     /// By the hash of the image, the latest first.
@@ -32,7 +32,7 @@ pub struct Examiner<'a> {
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(subject: Arc<Subject<'a>>, effort: Effort) -> Self {
+    pub fn new(subject: Arc<NominalPass<'a>>, effort: Effort) -> Self {
         Self { subject, effort, samples: HashMap::new(), evidence: VecDeque::new() }
     }
 

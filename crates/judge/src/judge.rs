@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::calibrate::Rendering;
 use crate::examine::Examiner;
-use crate::subject::Subject;
+use crate::nominal::NominalPass;
 use crate::{Effort, Judgement};
 
 /// Judges any number of renderings of one frame.
@@ -109,7 +109,7 @@ impl<'a> Judge<'a> {
         let each = images.iter().zip(&frame.passes).enumerate().map(|(index, (image, pass))| {
             let inputs = if pass.reads_rendered_textures(resources) { earlier } else { 0 };
             if examiners.get(&index).is_none_or(|(known, _)| *known != inputs) {
-                let subject = Subject::new(resources, pass, replay.survey(index)?);
+                let subject = NominalPass::new(resources, pass, replay.survey(index)?);
                 examiners.insert(index, (inputs, Examiner::new(subject.into(), effort)));
             }
             let (_, examiner) = examiners.get_mut(&index).expect("it was just made");

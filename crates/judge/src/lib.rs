@@ -20,10 +20,10 @@ mod findings;
 mod flip;
 mod judge;
 mod judgement;
+mod nominal;
 mod queue;
 mod regions;
 mod sample;
-mod subject;
 
 pub use cause::Cause;
 pub use classify::{Effort, MAX_UNCHECKED_SHARE, NEAR_LEVELS, TIGHT_LEVELS};

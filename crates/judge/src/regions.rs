@@ -9,7 +9,7 @@ use proofmark_scene::ObjectId;
 use crate::Gap;
 use crate::classify::{Classes, Classifier, Doubted, MAX_UNCHECKED_SHARE};
 use crate::classify::{NEAR_LEVELS, contrast};
-use crate::subject::Subject;
+use crate::nominal::NominalPass;
 
 /// So many unchecked pixels that touch, if only by their corners, are a patch or a line.
 const PATCH_PIXELS: usize = 16;
@@ -68,7 +68,7 @@ pub fn demote(classifier: &Classifier, classes: &mut Classes) {
 }
 
 /// For each pixel of the image, whether it is among `pixels`.
-fn marked<'p>(subject: &Subject, pixels: impl Iterator<Item = &'p Doubted>) -> Vec<bool> {
+fn marked<'p>(subject: &NominalPass, pixels: impl Iterator<Item = &'p Doubted>) -> Vec<bool> {
     let mut is_marked = vec![false; subject.nominal().pixels.len()];
     pixels.for_each(|&(pixel, _)| is_marked[pixel as usize] = true);
     is_marked
@@ -76,7 +76,7 @@ fn marked<'p>(subject: &Subject, pixels: impl Iterator<Item = &'p Doubted>) -> V
 
 /// The objects that have most of their pixels among `pixels`.
 fn mostly_doubted<'p>(
-    subject: &Subject,
+    subject: &NominalPass,
     pixels: impl Iterator<Item = &'p Doubted>,
 ) -> impl Iterator<Item = Option<ObjectId>> {
     let mut counts = BTreeMap::<_, u64>::new();
@@ -121,7 +121,7 @@ fn biased_cells(classifier: &Classifier, loose: &[Doubted]) -> HashSet<[u32; 2]>
 
 /// What keeps an image with no wrong pixel from passing, if anything does, and the unchecked pixels
 /// that make it up.
-pub fn gap(subject: &Subject, classes: &Classes) -> Option<(Gap, Vec<Doubted>)> {
+pub fn gap(subject: &NominalPass, classes: &Classes) -> Option<(Gap, Vec<Doubted>)> {
     let Classes { unchecked, unbounded, drawn_pixels, .. } = classes;
     let count = (unchecked.len() + unbounded.len()) as f64;
     if count > MAX_UNCHECKED_SHARE * *drawn_pixels as f64 || !unbounded.is_empty() {
@@ -160,13 +160,13 @@ pub fn gap(subject: &Subject, classes: &Classes) -> Option<(Gap, Vec<Doubted>)> 
 }
 
 /// Whether a pixel of the nominal image stands out from the one before it.
-fn is_detail(subject: &Subject, pixel: usize) -> bool {
+fn is_detail(subject: &NominalPass, pixel: usize) -> bool {
     let colors = &subject.nominal().pixels;
     contrast(colors[pixel], colors[pixel.saturating_sub(1)]) > NEAR_LEVELS
 }
 
 /// A square or a straight run of pixels in which too many are unchecked, if there is one.
-fn crowd(subject: &Subject, unchecked: &[Doubted]) -> Option<Vec<u32>> {
+fn crowd(subject: &NominalPass, unchecked: &[Doubted]) -> Option<Vec<u32>> {
     let (is_unchecked, size) = (marked(subject, unchecked.iter()), subject.nominal().size);
     let holds = |least: usize, pixels: &mut dyn Iterator<Item = u32>| {
         Some(pixels.filter(|&pixel| is_unchecked[pixel as usize]).collect::<Vec<_>>())
@@ -187,7 +187,7 @@ fn crowd(subject: &Subject, unchecked: &[Doubted]) -> Option<Vec<u32>> {
     })
 }
 
-fn largest_patch(subject: &Subject, unchecked: &[Doubted]) -> Vec<Doubted> {
+fn largest_patch(subject: &NominalPass, unchecked: &[Doubted]) -> Vec<Doubted> {
     let (mut rest, mut largest) = (BTreeMap::from_iter(unchecked.iter().copied()), Vec::new());
     while let Some(first) = rest.pop_first() {
         let (mut patch, mut next) = (vec![first], 0);

@@ -6,8 +6,8 @@ use std::collections::{BTreeMap, HashSet};
 use proofmark_raster::{Allowed, Blame, Bounder, Explore, Reason, ReferenceError};
 
 use crate::classify::TIGHT_LEVELS;
+use crate::nominal::{NominalPass, Origin};
 use crate::queue::{Queue, rank};
-use crate::subject::{Origin, Subject};
 
 /// The sample has up to about this many pixels. It has the least number whatever they cost.
 const PIXELS: [usize; 2] = [32, 16384];
@@ -35,7 +35,7 @@ pub struct Sample {
 }
 
 impl Sample {
-    pub fn take(subject: &Subject, bounder: &Bounder) -> Result<Self, ReferenceError> {
+    pub fn take(subject: &NominalPass, bounder: &Bounder) -> Result<Self, ReferenceError> {
         let size = subject.nominal().size;
         let mut sample = Self {
             by_width: [0.0; 256],
@@ -78,7 +78,7 @@ impl Sample {
         Ok(sample)
     }
 
-    fn measure(&mut self, subject: &Subject, allowed: Allowed, weight: f64) {
+    fn measure(&mut self, subject: &NominalPass, allowed: Allowed, weight: f64) {
         let widest = allowed.outcomes.iter().max_by_key(|outcome| outcome.color.width());
         let widest = widest.expect("a pixel has an outcome");
         let may_be_wider = !allowed.is_complete && widest.loss != Blame::NONE;
@@ -94,7 +94,7 @@ impl Sample {
     /// Returns all that is found.
     fn follow_flags(
         &mut self,
-        subject: &Subject,
+        subject: &NominalPass,
         bounder: &Bounder,
     ) -> Result<HashSet<Origin>, ReferenceError> {
         let mut by_site = BTreeMap::<_, Vec<u32>>::new();
@@ -126,13 +126,13 @@ impl Sample {
 }
 
 /// The undefined operation that reaches a pixel, if one does.
-fn undefined(subject: &Subject, allowed: Allowed) -> Option<Origin> {
+fn undefined(subject: &NominalPass, allowed: Allowed) -> Option<Origin> {
     let outcome = allowed.outcomes.iter().find(|one| one.loss.reason() == Reason::Undefined)?;
     Some(subject.origin(outcome, outcome.loss))
 }
 
 /// The pixels that a draw reaches in a random share of the quads.
-fn candidates(subject: &Subject) -> Vec<u32> {
+fn candidates(subject: &NominalPass) -> Vec<u32> {
     let size = subject.nominal().size;
     let share = PIXELS[1] as f64 / subject.covered_pixels.max(1) as f64;
     let last_rank = (share * f64::from(u32::MAX)) as u32;

@@ -56,16 +56,16 @@ pub fn distinct<T: Clone + Eq + std::hash::Hash>(items: impl IntoIterator<Item =
 /// Names for the cases of one run, as short as tells them apart.
 pub struct Names<'a> {
     /// For each backend, the devices that it ran on, numbered from 1.
-    seats: HashMap<&'a str, HashMap<Seat<'a>, usize>>,
+    devices: HashMap<&'a str, HashMap<DeviceKey<'a>, usize>>,
     has_variants: bool,
     /// Whether the run's origins are parts of one whole, and not rivals.
     is_sharded: bool,
 }
 
 /// A device's index, name and driver, and the origin of the cases that ran on it.
-type Seat<'a> = (usize, &'a str, &'a str, Option<usize>);
+type DeviceKey<'a> = (usize, &'a str, &'a str, Option<usize>);
 
-fn seat(case: &Case, is_sharded: bool) -> Seat<'_> {
+fn device_key(case: &Case, is_sharded: bool) -> DeviceKey<'_> {
     let device = &case.device;
     (device.index, &device.name, &device.driver, (!is_sharded).then_some(case.origin))
 }
@@ -74,13 +74,13 @@ impl<'a> Names<'a> {
     pub fn new(run: &'a Run) -> Self {
         let workloads = distinct(run.cases.iter().map(|case| &case.workload));
         let scenes = distinct(workloads.iter().map(|workload| &workload.scene));
-        let (is_sharded, mut seats) = (run.is_sharded(), HashMap::<_, HashMap<_, _>>::new());
+        let (is_sharded, mut devices) = (run.is_sharded(), HashMap::<_, HashMap<_, _>>::new());
         for case in &run.cases {
-            let own = seats.entry(&*case.backend).or_default();
+            let own = devices.entry(&*case.backend).or_default();
             let next = own.len() + 1;
-            own.entry(seat(case, is_sharded)).or_insert(next);
+            own.entry(device_key(case, is_sharded)).or_insert(next);
         }
-        Self { is_sharded, seats, has_variants: workloads.len() > scenes.len() }
+        Self { is_sharded, devices, has_variants: workloads.len() > scenes.len() }
     }
 
     /// The backend's name, with its side, or numbered if it ran on several devices or machines.
@@ -88,8 +88,8 @@ impl<'a> Names<'a> {
         if let Some(side) = case.side {
             return format!("{} ({side})", case.backend);
         }
-        let seats = self.seats.get(&*case.backend).filter(|seats| seats.len() > 1);
-        match seats.and_then(|seats| seats.get(&seat(case, self.is_sharded))) {
+        let devices = self.devices.get(&*case.backend).filter(|devices| devices.len() > 1);
+        match devices.and_then(|devices| devices.get(&device_key(case, self.is_sharded))) {
             Some(number) => format!("{} ({number})", case.backend),
             None => case.backend.clone(),
         }

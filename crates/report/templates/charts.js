@@ -121,9 +121,9 @@
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(false, true));
   }
 
-  document.querySelectorAll(".race").forEach((race, number) => {
-    add(race, data.traces[number], false);
-    add(race, data.distributions[number], false);
+  document.querySelectorAll(".times").forEach((card, number) => {
+    add(card, data.traces[number], false);
+    add(card, data.distributions[number], false);
   });
   for (const part of ["sweeps", "trends"]) {
     const section = document.getElementById(part);

@@ -3,7 +3,7 @@
 use proofmark_results::{Device, MissingBackend};
 use proofmark_scene::DeviceInfo;
 
-use crate::worker::{Launcher, Mishap, Request};
+use crate::worker::{CaseError, Launcher, Request};
 use crate::{BackendKind, RunError};
 
 /// The fewest hexadecimal digits that are taken for the start of a UUID.
@@ -41,8 +41,10 @@ pub fn discover(
     let answers = backends.iter().zip(workers).map(|(&backend, mut worker)| {
         let (devices, broken) = match worker.receive::<Vec<DeviceInfo>>() {
             Ok(devices) => (Ok(devices.iter().map(record).collect()), false),
-            Err(Mishap::Fatal(error)) => return Err(error),
-            Err(Mishap::Unavailable(reason) | Mishap::Unsupported(reason)) => (Err(reason), false),
+            Err(CaseError::Fatal(error)) => return Err(error),
+            Err(CaseError::Unavailable(reason) | CaseError::Unsupported(reason)) => {
+                (Err(reason), false)
+            }
             Err(broken) => (Err(broken.to_string()), true),
         };
         Ok(Discovery { backend, devices, broken })
@@ -62,7 +64,7 @@ pub struct DeviceChoice {
 
 /// A backend and one of its devices.
 #[derive(Clone, Debug)]
-pub(crate) struct Seat {
+pub(crate) struct BackendDevice {
     pub backend: BackendKind,
     pub device: Device,
     /// Whether the backend has other devices, so that a command must name this one.
@@ -107,7 +109,7 @@ impl DeviceChoice {
         backends: &[BackendKind],
         validate: bool,
         named: bool,
-    ) -> Result<(Vec<Seat>, Vec<MissingBackend>), RunError> {
+    ) -> Result<(Vec<BackendDevice>, Vec<MissingBackend>), RunError> {
         let found = discover(launcher, backends, validate)?;
         let mut preferred = preference(&found);
         // OpenGL cannot tell which GPU is discrete, so an API that can is asked.
@@ -123,7 +125,7 @@ impl DeviceChoice {
         found: &[Discovery],
         preferred: &[Device],
         named: bool,
-    ) -> (Vec<Seat>, Vec<MissingBackend>) {
+    ) -> (Vec<BackendDevice>, Vec<MissingBackend>) {
         let all = self.selector.as_deref() == Some("all");
         let selector = self.selector.as_deref().filter(|_| !all);
         let wanted = |device: &Device| {
@@ -144,7 +146,7 @@ impl DeviceChoice {
             !is_anchor(device) && found.iter().any(lists_both)
         };
 
-        let (mut seats, mut missing) = (Vec::new(), Vec::new());
+        let (mut targets, mut missing) = (Vec::new(), Vec::new());
         for &Discovery { backend, ref devices, broken } in found {
             let mut miss =
                 |reason| missing.push(MissingBackend { backend: backend.name().into(), reason });
@@ -152,7 +154,11 @@ impl DeviceChoice {
                 Ok(devices) => devices,
                 // Its cases are planned all the same, so that they are recorded as crashes.
                 Err(_) if broken => {
-                    seats.push(Seat { backend, device: Device::default(), has_others: false });
+                    targets.push(BackendDevice {
+                        backend,
+                        device: Device::default(),
+                        has_others: false,
+                    });
                     continue;
                 }
                 Err(reason) => {
@@ -187,13 +193,13 @@ impl DeviceChoice {
                 ));
             }
             let has_others = devices.len() > 1;
-            seats.extend(chosen.into_iter().map(|d| Seat {
+            targets.extend(chosen.into_iter().map(|d| BackendDevice {
                 backend,
                 device: d.clone(),
                 has_others,
             }));
         }
-        (seats, missing)
+        (targets, missing)
     }
 }
 
@@ -215,8 +221,8 @@ mod tests {
         }
     }
 
-    fn names(seats: Vec<Seat>) -> Vec<String> {
-        seats.into_iter().map(|seat| seat.device.name).collect()
+    fn names(targets: Vec<BackendDevice>) -> Vec<String> {
+        targets.into_iter().map(|target| target.device.name).collect()
     }
 
     /// Two GPUs that Vulkan and GL name differently and list in opposite orders, and software.
@@ -257,8 +263,8 @@ mod tests {
     fn a_backend_is_left_out_rather_than_run_on_the_other_gpu() {
         let vulkan = backend("vulkan", &[(DISCRETE, "bb"), (INTEGRATED, "aa")]);
         let found = [vulkan, backend("gl", &[(INTEGRATED, "")]), backend("gles", &[("ANGLE", "")])];
-        let (seats, missing) = DeviceChoice::default().choose(&found, &preference(&found), false);
-        assert_eq!(names(seats), [DISCRETE, "ANGLE"]);
+        let (targets, missing) = DeviceChoice::default().choose(&found, &preference(&found), false);
+        assert_eq!(names(targets), [DISCRETE, "ANGLE"]);
         assert!(missing[0].backend == "gl" && missing[0].reason.contains("--device"));
     }
 

@@ -6,7 +6,7 @@ use proofmark_results::{Case, MissingBackend, Run, Settings, Workload};
 use proofmark_workloads::Catalog;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::devices::Seat;
+use crate::devices::BackendDevice;
 use crate::worker::Launcher;
 use crate::{BackendKind, DeviceChoice, Expectations, RunError, origin};
 
@@ -20,7 +20,7 @@ pub struct Plan {
     pub scenes: Vec<String>,
     /// The size, samples, seed and frame of every scene. Its own selector is not used.
     pub template: Workload,
-    /// Cases to draw by lot in place of the template's one.
+    /// Cases to draw at random in place of the template's one.
     pub random: Option<Random>,
     /// The backends that must run; none means all that can.
     pub backends: Vec<BackendKind>,
@@ -103,32 +103,34 @@ impl Plan {
     }
 
     /// Finds the devices. Fails if a named backend has none.
-    pub(crate) fn seats(
+    pub(crate) fn targets(
         &self,
         launcher: &Launcher,
-    ) -> Result<(Vec<Seat>, Vec<MissingBackend>), RunError> {
+    ) -> Result<(Vec<BackendDevice>, Vec<MissingBackend>), RunError> {
         let (validate, named) = (self.settings.validate, !self.backends.is_empty());
-        let (seats, missing) = self.devices.find(launcher, &self.candidates(), validate, named)?;
+        let (targets, missing) =
+            self.devices.find(launcher, &self.candidates(), validate, named)?;
         match missing.first() {
             Some(MissingBackend { backend, reason })
-                if !self.backends.is_empty() || seats.is_empty() =>
+                if !self.backends.is_empty() || targets.is_empty() =>
             {
                 Err(RunError::Missing { backend: backend.clone(), reason: reason.clone() })
             }
-            _ => Ok((seats, missing)),
+            _ => Ok((targets, missing)),
         }
     }
 
     /// The same, but if no backend is named, only those of the first graphics backend that runs.
-    pub(crate) fn seats_of_one(&self, launcher: &Launcher) -> Result<Vec<Seat>, RunError> {
-        let (mut seats, _) = self.seats(launcher)?;
+    pub(crate) fn seats_of_one(&self, launcher: &Launcher) -> Result<Vec<BackendDevice>, RunError> {
+        let (mut targets, _) = self.targets(launcher)?;
         if self.backends.is_empty() {
-            let first = seats.iter().map(|seat| seat.backend).find(|&it| it != BackendKind::CPU);
+            let first =
+                targets.iter().map(|target| target.backend).find(|&it| it != BackendKind::CPU);
             let none = "no graphics backend can run; `proofmark devices` says why";
             let first = first.ok_or_else(|| RunError::Plan(none.into()))?;
-            seats.retain(|seat| seat.backend == first);
+            targets.retain(|target| target.backend == first);
         }
-        Ok(seats)
+        Ok(targets)
     }
 
     /// Finds the devices, and lists every case as unfinished.
@@ -137,18 +139,18 @@ impl Plan {
         if self.settings.present_mode.is_some() {
             crate::window::check_display()?;
         }
-        let (seats, missing) = self.seats(launcher)?;
+        let (targets, missing) = self.targets(launcher)?;
         let (candidates, program) = (self.candidates(), origin::program());
         // Shards count the backends that might run, so machines with different drivers still agree.
         // Times are only compared within a machine, so a timed workload is never split.
         let parts = if self.settings.timing.is_some() { 1 } else { candidates.len() };
         let mut cases = Vec::new();
         for (row, workload) in workloads.iter().enumerate() {
-            for seat in &seats {
-                let column = candidates.iter().take_while(|&&kind| kind != seat.backend).count();
+            for target in &targets {
+                let column = candidates.iter().take_while(|&&kind| kind != target.backend).count();
                 let (position, total) = (row * parts + column % parts, workloads.len() * parts);
                 if self.settings.shard.is_none_or(|shard| shard.holds(position, total)) {
-                    cases.push(self.case(workload, seat, &program));
+                    cases.push(self.case(workload, target, &program));
                 }
             }
         }
@@ -156,19 +158,19 @@ impl Plan {
             return Err(RunError::Plan(format!("shard {shard} holds no case; use fewer shards")));
         }
         let is_graphics = |name: &str| name != BackendKind::CPU.name();
-        let left_to_other_shards = seats.iter().any(|seat| is_graphics(seat.backend.name()))
+        let left_to_other_shards = targets.iter().any(|target| is_graphics(target.backend.name()))
             && !cases.iter().any(|case| is_graphics(&case.backend));
         let needs_graphics = self.backends.is_empty() && !left_to_other_shards;
         let settings = Settings { needs_graphics, ..self.settings };
         Ok(Run::new(origin::here(self.command, settings, missing), cases))
     }
 
-    pub(crate) fn case(&self, workload: &Workload, seat: &Seat, program: &str) -> Case {
+    pub(crate) fn case(&self, workload: &Workload, target: &BackendDevice, program: &str) -> Case {
         let mut case = Case {
             workload: workload.clone(),
-            backend: seat.backend.name().into(),
-            device: seat.device.clone(),
-            reproduce: origin::with_arguments(program, &self.arguments(workload, seat)),
+            backend: target.backend.name().into(),
+            device: target.device.clone(),
+            reproduce: origin::with_arguments(program, &self.arguments(workload, target)),
             ..Case::default()
         };
         case.expected = self.expectations.of(&case);
@@ -176,10 +178,10 @@ impl Plan {
     }
 
     /// The arguments that run one case alone.
-    fn arguments(&self, workload: &Workload, seat: &Seat) -> Vec<String> {
+    fn arguments(&self, workload: &Workload, target: &BackendDevice) -> Vec<String> {
         let Workload { scene, width, height, samples, seed, frame } = workload;
         let command = if self.settings.timing.is_some() { "run" } else { "check" };
-        let backend = seat.backend.name();
+        let backend = target.backend.name();
         let mut options =
             format!("--backend {backend} --size {width}x{height} --frame {frame} --seed {seed}");
         if *samples > 1 {
@@ -195,8 +197,8 @@ impl Plan {
             options += &format!(" --window --present-mode {mode}");
         }
         let mut options: Vec<String> = options.split(' ').map(String::from).collect();
-        if seat.has_others {
-            let device = seat.device.uuid.as_ref().unwrap_or(&seat.device.name);
+        if target.has_others {
+            let device = target.device.uuid.as_ref().unwrap_or(&target.device.name);
             options.push(format!("--device={device}"));
         }
         // Only a file's name can start with a dash.

@@ -9,7 +9,7 @@ use proofmark_scene::{
 use proofmark_shader::Language;
 use proofmark_workloads::{Catalog, SelectError, Setup};
 
-use crate::worker::{Mishap, ShaderRepair};
+use crate::worker::{CaseError, ShaderRepair};
 use crate::{RunError, fingerprint};
 
 /// Frames in the ring of a timed scene. It shares no factor with the two frames in flight, so each
@@ -108,16 +108,16 @@ impl Prepared {
 
     /// A worker that hung or died may have met an endless loop. If the reference gives up on the
     /// scene too, that is the answer, and no driver is blamed.
-    pub(crate) fn explain(&self, mishap: Mishap) -> Mishap {
-        if !mishap.is_lost_worker() {
-            return mishap;
+    pub(crate) fn explain(&self, error: CaseError) -> CaseError {
+        if !error.is_lost_worker() {
+            return error;
         }
         let reference = Reference::new(&self.resources);
         match reference.and_then(|reference| reference.render(self.frame())) {
-            Err(error @ ReferenceError::EndlessLoop { .. }) => Mishap::NoReference(format!(
-                "{error}, and the first backend that was given it did not finish either: {mishap}"
+            Err(error @ ReferenceError::EndlessLoop { .. }) => CaseError::NoReference(format!(
+                "{error}, and the first backend that was given it did not finish either: {error}"
             )),
-            _ => mishap,
+            _ => error,
         }
     }
 

@@ -9,12 +9,12 @@ use proofmark_scene::{Image, Moment};
 use proofmark_workloads::Catalog;
 
 use crate::error::SceneError;
-use crate::trial::Bench;
-use crate::worker::{Launcher, Mishap, Picture, Request};
+use crate::session::WorkerSession;
+use crate::worker::{CaseError, Launcher, Picture, Request};
 use crate::{Event, Examination, Plan, Prepared, RunError, origin, png, prepared};
 
 /// What a self-test is to do, beyond its [`Plan`].
-pub struct Planter<'a> {
+pub struct SelftestRunner<'a> {
     /// The scenes.
     pub catalog: &'a Catalog,
     /// How to start workers.
@@ -27,7 +27,7 @@ pub struct Planter<'a> {
     pub observe: &'a dyn Fn(Event),
 }
 
-impl From<ReferenceError> for Mishap {
+impl From<ReferenceError> for CaseError {
     fn from(error: ReferenceError) -> Self {
         match error.is_shortcoming() {
             true => Self::NoReference(error.to_string()),
@@ -36,22 +36,22 @@ impl From<ReferenceError> for Mishap {
     }
 }
 
-impl Planter<'_> {
+impl SelftestRunner<'_> {
     /// A self-test on each backend that `plan` names, or else on the first graphics backend. If it
     /// names no scene, the probes are searched for each fault that no scene catches.
     pub fn run(&self, plan: &Plan) -> Result<Vec<Selftest>, RunError> {
         let workloads = plan.workloads(self.catalog)?;
-        let seats = plan.seats_of_one(self.launcher)?;
-        (self.observe)(Event::Planned(seats.len() * workloads.len() * self.faults.len()));
+        let targets = plan.seats_of_one(self.launcher)?;
+        (self.observe)(Event::Planned(targets.len() * workloads.len() * self.faults.len()));
         let mut selftests = Vec::new();
-        for (number, seat) in seats.iter().enumerate() {
-            let case = |workload: &Workload| plan.case(workload, seat, &origin::program());
-            let mut bench = None;
-            let mut selftest = Selftest::new(seat.backend.name(), seat.device.clone());
+        for (number, target) in targets.iter().enumerate() {
+            let case = |workload: &Workload| plan.case(workload, target, &origin::program());
+            let mut session = None;
+            let mut selftest = Selftest::new(target.backend.name(), target.device.clone());
             for (position, workload) in workloads.iter().enumerate() {
                 let label = format!("{number}-{position}");
                 selftest.scenes.push(self.scene(
-                    &mut bench,
+                    &mut session,
                     case(workload),
                     &self.faults,
                     Some(&label),
@@ -71,7 +71,7 @@ impl Planter<'_> {
                     });
                     if !uncaught.is_empty() {
                         let case = case(&Workload { scene, ..plan.template.clone() });
-                        probes.push(self.scene(&mut bench, case, &uncaught, None)?);
+                        probes.push(self.scene(&mut session, case, &uncaught, None)?);
                     }
                 }
                 probes.retain(|probe| self.faults.iter().any(|fault| probe.catches(fault.name)));
@@ -85,18 +85,18 @@ impl Planter<'_> {
     /// Plants `faults` in one scene. `label` starts the names of its images; a probe has none.
     fn scene(
         &self,
-        bench: &mut Option<Bench>,
+        session: &mut Option<WorkerSession>,
         mut case: Case,
         faults: &[&Fault],
         label: Option<&str>,
     ) -> Result<SceneTrials, RunError> {
         (self.observe)(Event::Began(&case));
         let mut trials = Vec::new();
-        let verdict = match self.plant(bench, &mut case, faults, label, &mut trials) {
+        let verdict = match self.plant(session, &mut case, faults, label, &mut trials) {
             Ok(verdict) => verdict,
-            Err(mishap) => {
-                *bench = None;
-                mishap.record(&mut case)?
+            Err(error) => {
+                *session = None;
+                error.record(&mut case)?
             }
         };
         Ok(SceneTrials { workload: case.workload, verdict, diagnosis: case.diagnosis, trials })
@@ -105,23 +105,23 @@ impl Planter<'_> {
     /// Gives the verdict on the scene with no fault. Nothing is planted in one that fails already.
     fn plant(
         &self,
-        bench: &mut Option<Bench>,
+        session: &mut Option<WorkerSession>,
         case: &mut Case,
         faults: &[&Fault],
         label: Option<&str>,
         results: &mut Vec<Trial>,
-    ) -> Result<Verdict, Mishap> {
+    ) -> Result<Verdict, CaseError> {
         let workload = &case.workload.clone();
         let scene = &*prepared::scene(self.catalog, workload)?;
         let prepared = Prepared::new(&workload.scene, scene, workload.frame, false)?;
         prepared.notes().iter().for_each(|note| (self.observe)(Event::Note(note)));
         let judge = &mut prepared.judge()?;
-        let bench = match bench {
-            Some(bench) => bench,
-            None => bench.insert(Bench::open(self.launcher, case, false)?),
+        let session = match session {
+            Some(session) => session,
+            None => session.insert(WorkerSession::open(self.launcher, case, false)?),
         };
-        let trial = bench.try_out(workload, None).map_err(|mishap| prepared.explain(mishap))?;
-        let (healthy, precision) = (&trial.images, bench.opened.device.precision);
+        let trial = session.run_once(workload, None).map_err(|error| prepared.explain(error))?;
+        let (healthy, precision) = (&trial.images, session.opened.device.precision);
         let examination = Examination::of_passes(judge, precision, healthy.clone())?;
         case.diagnosis = examination.diagnosis;
         if examination.verdict == Verdict::Fail {
@@ -130,10 +130,10 @@ impl Planter<'_> {
         let draw = &mut |fault: &Fault, dose| {
             let request =
                 Request::DrawFaulty { workload: workload.clone(), fault: fault.name.into(), dose };
-            Ok(bench.worker.ask::<Vec<Picture>>(&request)?.into_iter().map(Image::from).collect())
+            Ok(session.worker.ask::<Vec<Picture>>(&request)?.into_iter().map(Image::from).collect())
         };
         let moment = Moment::at(workload.frame);
-        let mut trials = Trials::<Mishap> { scene, moment, judge, precision, healthy, draw };
+        let mut trials = Trials::<CaseError> { scene, moment, judge, precision, healthy, draw };
         for fault in faults {
             let (mut detection, mut image) = (Detection::NotApplicable, None);
             if let Some((dose, images)) = trials.first_visible(fault)? {

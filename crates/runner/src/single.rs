@@ -6,8 +6,8 @@ use proofmark_results::{Case, Device, Run, Store, Workload};
 use proofmark_scene::{DevicePrecision, Image};
 use proofmark_workloads::Catalog;
 
-use crate::trial::Bench;
-use crate::worker::{Launcher, Mishap};
+use crate::session::WorkerSession;
+use crate::worker::{CaseError, Launcher};
 use crate::{BackendKind, Examination, Plan, Prepared, RunError, artefacts, expect, origin, png};
 
 impl Plan {
@@ -21,8 +21,8 @@ impl Plan {
 
     /// The first backend that can run, with its chosen device.
     pub fn first_device(&self, launcher: &Launcher) -> Result<(BackendKind, Device), RunError> {
-        let seat = self.seats(launcher)?.0.swap_remove(0);
-        Ok((seat.backend, seat.device))
+        let target = self.targets(launcher)?.0.swap_remove(0);
+        Ok((target.backend, target.device))
     }
 
     /// Has a worker draw the plan's one workload on its first device. Returns the output, or the
@@ -33,14 +33,14 @@ impl Plan {
         launcher: &Launcher,
     ) -> Result<(Case, Option<Image>), RunError> {
         let workload = self.only_workload(catalog)?;
-        let mut case = self.case(&workload, &self.seats(launcher)?.0[0], &origin::program());
-        let draw = || -> Result<_, Mishap> {
-            Bench::open(launcher, &case, self.settings.validate)?.try_out(&workload, None)
+        let mut case = self.case(&workload, &self.targets(launcher)?.0[0], &origin::program());
+        let draw = || -> Result<_, CaseError> {
+            WorkerSession::open(launcher, &case, self.settings.validate)?.run_once(&workload, None)
         };
         let image = match draw() {
             Ok(mut trial) => trial.images.pop(),
-            Err(mishap) => {
-                case.verdict = Some(mishap.record(&mut case)?);
+            Err(error) => {
+                case.verdict = Some(error.record(&mut case)?);
                 None
             }
         };
@@ -64,8 +64,8 @@ impl Plan {
             Examination::of_output(&mut prepared.judge_for(&self.settings)?, precision, image)
                 .map_err(|error| RunError::scene(&workload.scene, error))
         });
-        let examination = match examination.map_err(Mishap::from) {
-            Err(Mishap::Fatal(error)) => return Err(error),
+        let examination = match examination.map_err(CaseError::from) {
+            Err(CaseError::Fatal(error)) => return Err(error),
             examination => examination,
         };
         let case = Case {
@@ -80,7 +80,7 @@ impl Plan {
         let store = create(&run)?;
         let verdict = match examination {
             Ok(examination) => artefacts::attach(&store, &mut run.cases[0], examination, true)?,
-            Err(mishap) => mishap.record(&mut run.cases[0])?,
+            Err(error) => error.record(&mut run.cases[0])?,
         };
         expect::conclude(&mut run.cases[0], verdict);
         store.record(0, &mut run.cases[0])?;

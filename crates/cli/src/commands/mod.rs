@@ -50,7 +50,7 @@ enum Command {
     #[command(
         after_help = "Example:\n  proofmark run torus cups --backend vulkan,wgpu-vulkan --size 1920x1080"
     )]
-    Run(run::Run),
+    Run(run::RunCommand),
     /// Check pixels only
     #[command(after_help = "Example:\n  proofmark check torus --random 100 --backend gl")]
     Check(run::Check),

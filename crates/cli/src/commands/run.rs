@@ -22,7 +22,7 @@ const QUICK_REPETITIONS: u16 = 2;
 
 /// Check and time.
 #[derive(Args, Debug)]
-pub struct Run {
+pub struct RunCommand {
     /// Fresh processes for each case [default: 5]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=results::MAX_REPETITIONS as i64))]
     repetitions: Option<u16>,
@@ -45,7 +45,7 @@ pub struct Run {
 /// Check only.
 #[derive(Args, Debug)]
 pub struct Check {
-    /// Check N cases of each scene, with seed, frame and size drawn by lot from --seed
+    /// Check N cases of each scene, with seed, frame and size drawn at random from --seed
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     random: Option<u32>,
     /// Scenes to check at once [default: up to 4, by cores and image size]
@@ -80,7 +80,7 @@ struct Shared {
     resume: Option<Option<PathBuf>>,
 }
 
-impl Run {
+impl RunCommand {
     pub fn execute(self, catalog: &Catalog, output: Output) -> Result<Status, Error> {
         let mut plan = self.shared.plan()?;
         let repetitions = self.repetitions.unwrap_or(if self.shared.quick {

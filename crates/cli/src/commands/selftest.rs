@@ -6,7 +6,7 @@ use clap::Args;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use proofmark_judge::Fault;
 use proofmark_results::{Status, write_atomically};
-use proofmark_runner::{Planter, RunError};
+use proofmark_runner::{RunError, SelftestRunner};
 use proofmark_workloads::Catalog;
 use serde_json::json;
 
@@ -54,14 +54,14 @@ impl Selftest {
             self.fault.is_empty() || self.fault.iter().any(|name| name == fault.name)
         };
         let progress = Progress::new();
-        let planter = Planter {
+        let runner = SelftestRunner {
             catalog,
             launcher: &self.drawing.patience.launcher()?,
             faults: Fault::all().filter(is_named).collect(),
             images: self.out.as_deref(),
             observe: &|event| progress.observe(event),
         };
-        let selftests = planter.run(&self.drawing.plan(&self.scenes))?;
+        let selftests = runner.run(&self.drawing.plan(&self.scenes))?;
         drop(progress);
         let status =
             selftests.iter().map(|selftest| selftest.status()).max().unwrap_or(Status::NotRun);

@@ -6,7 +6,7 @@
 use proofmark_scene::Draw;
 
 use super::color::{self, Boxes};
-use super::fragments::{Entry, Fragments, Run};
+use super::fragments::{Entry, Fragments, PathResult};
 use super::interpolate::interpolate;
 use super::machine::Bounding;
 use super::{Bounder, Explore};
@@ -79,11 +79,11 @@ impl<'a, S: Simd> Collector<'a, S> {
         let make =
             || Bounding::new(simd, bounder.shading(draw), &bounder.context.linked(draw).fragment);
         let machine = self.machines.get(draw, make);
-        let (suits, needs_quads) = (machine.suits(draw), machine.has_derivatives);
-        if !suits || self.draw.is_some_and(|last| last.pipeline != draw.pipeline) {
+        let (bindings_match, needs_quads) = (machine.bindings_match(draw), machine.has_derivatives);
+        if !bindings_match || self.draw.is_some_and(|last| last.pipeline != draw.pipeline) {
             self.flush()?;
         }
-        if !suits {
+        if !bindings_match {
             self.machines[draw].bind(draw)?;
         }
         self.draw = Some(draw);
@@ -181,7 +181,7 @@ fn outcome<S: Simd>(
     draw: &Draw,
     machine: &Bounding<S>,
     lanes: u16,
-) -> Run {
+) -> PathResult {
     let (program, paths, format) = (machine.program, &machine.paths, bounder.context.target.format);
     let (mut ranges, mut loss) = ([[floats(simd, 0.0); 2]; 4], paths.loss);
     for channel in (0..4).rev() {
@@ -199,7 +199,7 @@ fn outcome<S: Simd>(
         }
         None => boxes,
     };
-    let mut run = Run {
+    let mut run = PathResult {
         colored: lanes,
         discarded: 0,
         unfinished: lanes & lanes_of(paths.unfinished()),

@@ -23,7 +23,7 @@ pub struct Entry<'a> {
 }
 
 /// One run of a fragment shader over a vector: the end of one path for some of its lanes.
-pub struct Run {
+pub struct PathResult {
     /// The lanes whose path gives a colour.
     pub colored: u16,
     /// The lanes whose path may discard.
@@ -42,7 +42,7 @@ pub struct Run {
     pub decision: [i32; LANES],
 }
 
-impl Run {
+impl PathResult {
     /// A lane's box among `colors`, which are one of its own two sets.
     pub fn color_box(colors: &[[i32; LANES]; 2], lane: usize) -> ColorBox {
         ColorBox::from_words([colors[0][lane], colors[1][lane]])
@@ -60,7 +60,7 @@ pub struct Fragments<'a> {
     heads: Vec<u32>,
     /// Each with the position of the pixel's next, in drawing order.
     entries: Vec<(Entry<'a>, u32)>,
-    runs: Vec<Run>,
+    runs: Vec<PathResult>,
 }
 
 impl<'a> Fragments<'a> {
@@ -74,12 +74,12 @@ impl<'a> Fragments<'a> {
         self.runs.clear();
     }
 
-    pub fn all_runs(&mut self) -> &mut Vec<Run> {
+    pub fn all_runs(&mut self) -> &mut Vec<PathResult> {
         &mut self.runs
     }
 
     /// The runs of the vector in which `entry` was shaded.
-    pub fn runs(&self, entry: &Entry) -> &[Run] {
+    pub fn runs(&self, entry: &Entry) -> &[PathResult] {
         &self.runs[entry.runs.start as usize..entry.runs.end as usize]
     }
 

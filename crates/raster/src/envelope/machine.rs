@@ -301,7 +301,7 @@ impl<S: Simd> Machine for Bounding<'_, S> {
 }
 
 impl<S: Simd> DrawMachine for Bounding<'_, S> {
-    fn suits(&self, draw: &Draw) -> bool {
+    fn bindings_match(&self, draw: &Draw) -> bool {
         self.bindings.suit(self.program, draw)
     }
 

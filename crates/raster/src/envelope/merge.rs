@@ -6,7 +6,7 @@ use proofmark_scene::Pipeline;
 use smallvec::SmallVec;
 
 use super::color::{Boxes, blended};
-use super::fragments::{Entry, Fragments, Run};
+use super::fragments::{Entry, Fragments, PathResult};
 use super::interpolate::depth;
 use super::rim::{Bond, Rim, bonds};
 use super::span::LOOSE;
@@ -57,7 +57,7 @@ struct Fragment<'a> {
     /// Whether a driver may drop it whatever its shader does.
     optional: bool,
     /// Its shader's runs, and its lane in them.
-    runs: &'a [Run],
+    runs: &'a [PathResult],
     lane: usize,
 }
 
@@ -158,11 +158,11 @@ impl<'a> Merger<'a> {
     }
 
     /// The state if the fragment passes the depth test, if it can, and whether it can fail.
-    fn draw(&self, state: State, fragment: &Fragment, run: &Run) -> (Option<State>, bool) {
+    fn draw(&self, state: State, fragment: &Fragment, run: &PathResult) -> (Option<State>, bool) {
         let (context, lane) = (self.bounder.context, fragment.lane);
         let Pipeline { depth: test, blend, .. } =
             *context.pipeline(&context.pass.draws[fragment.draw as usize]);
-        let (color, [loss, decision]) = (Run::color_box(&run.color, lane), run.blames(lane));
+        let (color, [loss, decision]) = (PathResult::color_box(&run.color, lane), run.blames(lane));
         let mut outcome = Outcome { color, draw: fragment.draw, loss, decision };
         if loss.or(decision) == Blame::NONE && state.outcome.decision != Blame::NONE {
             (outcome.draw, outcome.decision) = (state.outcome.draw, state.outcome.decision);

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::boxes::Patch;
 use super::color::{self, Boxes};
-use super::fragments::{Entry, Fragments, NONE, Run};
+use super::fragments::{Entry, Fragments, NONE, PathResult};
 use super::merge::{Merger, States};
 use super::{Blame, Bounder, ColorBox, Outcome};
 use crate::context::{Context, Product};
@@ -50,12 +50,12 @@ pub fn settle(
 
 /// The outcome of a pixel's only fragment, if it is sure to be drawn and has run down one path.
 /// Most pixels are such.
-fn plain(entry: &Entry, runs: &[Run]) -> Option<Outcome> {
+fn plain(entry: &Entry, runs: &[PathResult]) -> Option<Outcome> {
     let (run, lane) = (&runs[0], entry.lane);
     let again = runs.get(1).map_or(0, |run| run.colored | run.discarded);
     (entry.is_sure && (run.colored & !run.discarded & !again) >> lane & 1 != 0).then(|| {
         let ([loss, decision], draw) = (run.blames(lane), entry.triangle.1.draw);
-        Outcome { color: Run::color_box(&run.on_clear, lane), draw, loss, decision }
+        Outcome { color: PathResult::color_box(&run.on_clear, lane), draw, loss, decision }
     })
 }
 

@@ -27,7 +27,7 @@ pub(super) fn add(
     let count = shaded.len() * piece.instances.len();
     chunk.rows.resize(first_row + stride * count, 0.0);
 
-    if !machine.suits(draw) {
+    if !machine.bindings_match(draw) {
         machine.bind(draw)?;
     }
     let mut ids = piece.instances.clone().flat_map(|i| shaded.iter().map(move |&v| [v, i]));

@@ -30,7 +30,7 @@ const CHUNK_TRIANGLES: [u64; 2] = [256, 4096];
 /// Runs a program for one draw after another.
 pub trait DrawMachine {
     /// Whether its program reads the same in `draw` as it does now.
-    fn suits(&self, draw: &Draw) -> bool;
+    fn bindings_match(&self, draw: &Draw) -> bool;
 
     /// Takes the bindings of `draw`, and runs the prologue on them.
     fn bind(&mut self, draw: &Draw) -> Result<(), EndlessLoop>;

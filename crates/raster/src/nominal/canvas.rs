@@ -121,11 +121,11 @@ impl<'a, S: Simd> Canvas<'a, S> {
         let (simd, context, draw, last) = (self.simd, self.context, triangle.draw, self.batch.draw);
         if !blocks.is_empty() && !last.is_some_and(|last| std::ptr::eq(last, draw)) {
             let make = || Nominal::new(simd, context, &context.linked(draw).fragment);
-            let suits = self.machines.get(draw, make).suits(draw);
-            if !suits || last.is_some_and(|last| last.pipeline != draw.pipeline) {
+            let bindings_match = self.machines.get(draw, make).bindings_match(draw);
+            if !bindings_match || last.is_some_and(|last| last.pipeline != draw.pipeline) {
                 self.flush()?;
             }
-            if !suits {
+            if !bindings_match {
                 self.machines[draw].bind(draw)?;
             }
             self.batch.draw = Some(draw);

@@ -179,7 +179,7 @@ impl<S: Simd> Machine for Running<'_, S> {
 }
 
 impl<S: Simd> DrawMachine for Nominal<'_, S> {
-    fn suits(&self, draw: &Draw) -> bool {
+    fn bindings_match(&self, draw: &Draw) -> bool {
         self.bindings.suit(self.program, draw)
     }
 

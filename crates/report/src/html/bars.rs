@@ -10,19 +10,19 @@ use crate::units::{NONE, number, optional, range};
 use crate::{Cell, summary};
 
 /// The most workloads that get bars and charts of their own.
-pub const RACES: usize = 40;
+pub const MAX_CHARTS: usize = 40;
 /// The most changes that are drawn.
 const CHANGES: usize = 120;
 
 /// The backends' times for one workload, the fastest first and those that are not ranked last.
 #[derive(Serialize)]
-pub struct Race {
+pub struct BarChart {
     name: String,
-    lanes: Vec<Lane>,
+    bars: Vec<BarRow>,
 }
 
 #[derive(Serialize)]
-struct Lane {
+struct BarRow {
     column: usize,
     frame: Bar,
     cpu: Bar,
@@ -58,11 +58,11 @@ pub struct Changes<'a> {
     threshold: [f64; 2],
 }
 
-pub fn races(layout: &Layout) -> Vec<Race> {
-    layout.rows.iter().filter_map(race).take(RACES).collect()
+pub fn bar_charts(layout: &Layout) -> Vec<BarChart> {
+    layout.rows.iter().filter_map(bar_chart).take(MAX_CHARTS).collect()
 }
 
-fn race(row: &Row) -> Option<Race> {
+fn bar_chart(row: &Row) -> Option<BarChart> {
     let times = |(_, Standing { figures, .. }): (_, &Standing)| {
         let high = figures.frame_ms_interval.map(|interval| interval.high);
         [figures.frame_ms_median, high, figures.cpu_ms_median, figures.gpu_ms_median]
@@ -76,9 +76,9 @@ fn race(row: &Row) -> Option<Race> {
         length: ms.map_or(0.0, length),
         is_cut: ms.is_some_and(|ms| ms > longest),
     };
-    let lane = |(column, standing): (usize, &Standing)| {
+    let bar_row = |(column, standing): (usize, &Standing)| {
         let figures = &standing.figures;
-        Lane {
+        BarRow {
             column,
             frame: bar(figures.frame_ms_median),
             cpu: bar(figures.cpu_ms_median),
@@ -93,8 +93,8 @@ fn race(row: &Row) -> Option<Race> {
     let order = |(_, it): &(usize, &Standing)| {
         (it.case.is_reference(), !it.is_ranked, it.figures.frame_ms_median.map(f64::to_bits))
     };
-    let lanes = row.timed().sorted_by_key(order).map(lane);
-    Some(Race { name: row.name.clone(), lanes: lanes.collect() })
+    let bars = row.timed().sorted_by_key(order).map(bar_row);
+    Some(BarChart { name: row.name.clone(), bars: bars.collect() })
 }
 
 pub fn changes<'a>(comparison: &'a Comparison) -> Changes<'a> {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use proofmark_results::{Figures, Run, Standing, Workload};
 use serde::Serialize;
 
-use super::bars::RACES;
+use super::bars::MAX_CHARTS;
 use super::layout::{Layout, Row};
 use crate::units::distinct;
 
@@ -17,7 +17,7 @@ const STRETCHES: usize = 120;
 /// The charts of each part of the page.
 #[derive(Serialize)]
 pub struct Charts {
-    /// One for each race, in the same order.
+    /// One for each bar chart, in the same order.
     traces: Vec<Chart>,
     /// Likewise.
     distributions: Vec<Chart>,
@@ -77,14 +77,15 @@ impl Chart {
 }
 
 pub fn charts(run: &Run, standings: &[Standing], layout: &Layout) -> Charts {
-    let races = || layout.rows.iter().filter(|row| row.timed().next().is_some()).take(RACES);
-    let each_race = |title, x, points: fn(&Standing) -> Vec<Point>| {
+    let bar_charts =
+        || layout.rows.iter().filter(|row| row.timed().next().is_some()).take(MAX_CHARTS);
+    let for_each_chart = |title, x, points: fn(&Standing) -> Vec<Point>| {
         let lines = |row: &Row| row.timed().map(|(column, case)| (column, points(case))).collect();
-        races().map(|row| Chart::new(title, x, layout, lines(row))).collect()
+        bar_charts().map(|row| Chart::new(title, x, layout, lines(row))).collect()
     };
     Charts {
-        traces: each_race("Trace", "% of the timed frames, process after process", trace),
-        distributions: each_race("Distribution", "percentile", distribution),
+        traces: for_each_chart("Trace", "% of the timed frames, process after process", trace),
+        distributions: for_each_chart("Distribution", "percentile", distribution),
         sweeps: sweeps(layout),
         trends: trends(run, standings, layout),
     }
@@ -129,7 +130,7 @@ fn curves<Key: Clone + Eq + Hash>(points: Vec<(Key, usize, Point)>) -> Vec<(Key,
     }
     let is_curve = |points: &Vec<Point>| points.iter().any(|point| point.0 != points[0].0);
     let charts = keys.into_iter().filter_map(|key| charts.remove_entry(&key));
-    charts.filter(|(_, lines)| lines.values().any(is_curve)).take(RACES).collect()
+    charts.filter(|(_, lines)| lines.values().any(is_curve)).take(MAX_CHARTS).collect()
 }
 
 /// A chart for each numeric parameter that varies while all else stays the same.

@@ -47,7 +47,7 @@ pub struct Layout<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Seat<'a> {
+struct ColumnKey<'a> {
     machine: usize,
     backend: &'a str,
     device: (usize, &'a str),
@@ -62,7 +62,7 @@ fn identity(machine: &Machine) -> (&str, &str, usize) {
 impl<'a> Layout<'a> {
     pub fn new(run: &'a Run, standings: &'a [Standing<'a>]) -> Self {
         let machines = distinct(run.origins().map(|origin| identity(&origin.machine)));
-        let seat = |case: &'a Case| Seat {
+        let key = |case: &'a Case| ColumnKey {
             machine: (machines.iter())
                 .position(|&machine| machine == identity(&run.origin_of(case).machine))
                 .unwrap_or_default(),
@@ -70,10 +70,10 @@ impl<'a> Layout<'a> {
             device: (case.device.index, &case.device.name),
             side: case.side,
         };
-        let mut seats = distinct(run.cases.iter().map(seat));
-        seats.sort_by_key(|seat| seat.machine);
-        let column_of: Vec<usize> = (run.cases.iter().map(seat))
-            .map(|own| seats.iter().position(|&seat| seat == own).unwrap_or_default())
+        let mut keys = distinct(run.cases.iter().map(key));
+        keys.sort_by_key(|key| key.machine);
+        let column_of: Vec<usize> = (run.cases.iter().map(key))
+            .map(|own| keys.iter().position(|&key| key == own).unwrap_or_default())
             .collect();
 
         let names = Names::new(run);
@@ -81,11 +81,7 @@ impl<'a> Layout<'a> {
         for (standing, &column) in standings.iter().zip(&column_of) {
             let (case, workload) = (standing.case, &standing.case.workload);
             let row = *row_of.entry(workload).or_insert_with(|| {
-                rows.push(Row {
-                    name: names.scene(case),
-                    workload,
-                    cells: vec![None; seats.len()],
-                });
+                rows.push(Row { name: names.scene(case), workload, cells: vec![None; keys.len()] });
                 rows.len() - 1
             });
             let cell = &mut rows[row].cells[column];
@@ -97,27 +93,27 @@ impl<'a> Layout<'a> {
         }
         Self {
             names,
-            columns: columns(&seats, machines.iter().map(|it| it.0).collect()),
+            columns: columns(&keys, machines.iter().map(|it| it.0).collect()),
             rows,
             column_of,
         }
     }
 }
 
-fn columns(seats: &[Seat], processors: Vec<&str>) -> Vec<Column> {
-    let has_twins = !seats.iter().map(|seat| seat.backend).all_unique();
-    let column = |(position, seat): (usize, &Seat)| {
-        let backend = match seat.side {
-            Some(side) => format!("{} ({side})", seat.backend),
-            None => seat.backend.into(),
+fn columns(keys: &[ColumnKey], processors: Vec<&str>) -> Vec<Column> {
+    let has_twins = !keys.iter().map(|key| key.backend).all_unique();
+    let column = |(position, key): (usize, &ColumnKey)| {
+        let backend = match key.side {
+            Some(side) => format!("{} ({side})", key.backend),
+            None => key.backend.into(),
         };
         let is_other_device =
-            |other: &Seat| other.backend == seat.backend && other.device != seat.device;
+            |other: &ColumnKey| other.backend == key.backend && other.device != key.device;
         let machine = (processors.len() > 1)
-            .then(|| format!("machine {}: {}", seat.machine + 1, processors[seat.machine]));
-        let device = seats.iter().any(is_other_device).then(|| seat.device.1.to_owned());
+            .then(|| format!("machine {}: {}", key.machine + 1, processors[key.machine]));
+        let device = keys.iter().any(is_other_device).then(|| key.device.1.to_owned());
         let place = machine.into_iter().chain(device).join(", ");
-        let own_colour = COLOURED.iter().position(|&name| name == seat.backend);
+        let own_colour = COLOURED.iter().position(|&name| name == key.backend);
         Column {
             name: if place.is_empty() { backend.clone() } else { format!("{backend}, {place}") },
             colour: match own_colour {
@@ -125,12 +121,12 @@ fn columns(seats: &[Seat], processors: Vec<&str>) -> Vec<Column> {
                 Some(colour) => colour,
                 None => COLOURED.len() + position % (COLOURS - COLOURED.len()),
             },
-            is_reference: seat.backend == REFERENCE,
+            is_reference: key.backend == REFERENCE,
             backend,
             place,
         }
     };
-    seats.iter().enumerate().map(column).collect()
+    keys.iter().enumerate().map(column).collect()
 }
 
 impl<'a> Row<'a> {

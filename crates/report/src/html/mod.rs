@@ -77,7 +77,7 @@ pub fn page(run: &Run, folder: &Path, baseline: Option<&Comparison>) -> String {
         shows_medians => experiment.is_none(),
         notes => notes::notes(run, &standings, &layout.names),
         columns => layout.columns,
-        races => bars::races(&layout),
+        bar_charts => bars::bar_charts(&layout),
         charts => script_data(&charts::charts(run, &standings, &layout)),
         timings => is_timed.then(|| table(summary::timings(&standings, &layout.names))),
         legend => summary::LEGEND,

@@ -1,6 +1,6 @@
-//! Interleaved A/B runs: pairs of fresh workers that take turns at short bursts.
+//! Interleaved A/B runs: pairs of fresh workers that draw short bursts alternately.
 
-mod arena;
+mod interleave;
 mod variant;
 
 use std::collections::BTreeMap;
@@ -11,15 +11,15 @@ use proofmark_results::{
 };
 use proofmark_workloads::Catalog;
 
-use self::arena::{Arena, Lane};
+use self::interleave::{Interleaver, SideCase};
 pub use self::variant::{Variant, recordable};
 use crate::worker::Launcher;
 use crate::{Event, Plan, RunError, expect, origin};
 
 /// Each comparison's budget is cut so that about this many pairs fit if workers start at once.
 const PAIRS: u32 = 40;
-/// Past this, a longer turn is worth less than another pair of processes.
-const LONGEST_TURN: Duration = Duration::from_secs(2);
+/// Past this, more time on one pair of processes is worth less than another pair.
+const LONGEST_PAIR: Duration = Duration::from_secs(2);
 /// The budget of each comparison, unless one is given for the whole.
 const DEFAULT_SECONDS: f64 = 20.0;
 
@@ -90,20 +90,20 @@ impl AbPlan {
     pub fn to_run(&self, catalog: &Catalog, launcher: &Launcher) -> Result<Run, RunError> {
         let (plan, [a, b]) = (&self.plan, &self.variants);
         let workloads = self.workloads(catalog)?;
-        let seats = [a.seats(plan, launcher)?, b.seats(plan, launcher)?];
-        let count = seats[0].len().max(seats[1].len());
-        if seats.iter().any(|seats| seats.len() != 1 && seats.len() != count) {
+        let targets = [a.targets(plan, launcher)?, b.targets(plan, launcher)?];
+        let count = targets[0].len().max(targets[1].len());
+        if targets.iter().any(|targets| targets.len() != 1 && targets.len() != count) {
             return Err(RunError::Plan("the sides have different numbers of devices".into()));
         }
         let mut cases = Vec::new();
         for [old, new] in &workloads {
             for position in 0..count {
-                for (side, variant, workload, seats) in
-                    [(Side::A, a, old, &seats[0]), (Side::B, b, new, &seats[1])]
+                for (side, variant, workload, targets) in
+                    [(Side::A, a, old, &targets[0]), (Side::B, b, new, &targets[1])]
                 {
                     let program =
                         origin::program_of(variant.program.as_deref(), variant.shown_environment());
-                    let case = plan.case(workload, &seats[position % seats.len()], &program);
+                    let case = plan.case(workload, &targets[position % targets.len()], &program);
                     cases.push(Case { side: Some(side), ..case });
                 }
             }
@@ -133,18 +133,18 @@ impl AbPlan {
         let budget = Duration::from_secs_f64(
             settings.experiment.as_ref().map_or(0.0, |it| it.budget_seconds),
         );
-        let mut lanes: Vec<Lane> = (run.cases.iter_mut().enumerate())
-            .map(|(position, case)| Lane {
+        let mut sides: Vec<SideCase> = (run.cases.iter_mut().enumerate())
+            .map(|(position, case)| SideCase {
                 position,
                 case,
                 variant: &self.variants[position % 2],
                 judged: None,
             })
             .collect();
-        let (pairs, _) = lanes.as_chunks_mut::<2>();
-        let turn = (budget / (PAIRS * pairs.len() as u32)).min(LONGEST_TURN);
+        let (pairs, _) = sides.as_chunks_mut::<2>();
+        let duration = (budget / (PAIRS * pairs.len() as u32)).min(LONGEST_PAIR);
         let (validate, accepts_unverified) = (settings.validate, self.against.is_some());
-        let arena = Arena { launcher, store, validate, accepts_unverified, turn };
+        let interleaver = Interleaver { launcher, store, validate, accepts_unverified, duration };
         observer(Event::Planned(budget.as_millis() as usize));
 
         let start = Instant::now();
@@ -152,21 +152,21 @@ impl AbPlan {
             let round_start = Instant::now();
             let mut groups = BTreeMap::<_, Vec<_>>::new();
             for pair in
-                pairs.iter_mut().filter(|pair| pair.iter().all(|lane| lane.case.verdict.is_none()))
+                pairs.iter_mut().filter(|pair| pair.iter().all(|side| side.case.verdict.is_none()))
             {
-                let seats =
-                    pair.each_ref().map(|lane| (lane.case.backend.clone(), lane.case.device.index));
-                groups.entry(seats).or_default().push(pair);
+                let targets =
+                    pair.each_ref().map(|side| (side.case.backend.clone(), side.case.device.index));
+                groups.entry(targets).or_default().push(pair);
             }
             if groups.is_empty() {
                 break;
             }
             for mut group in groups.into_values() {
                 fastrand::shuffle(&mut group);
-                let mut benches = [None, None];
+                let mut sessions = [None, None];
                 for pair in group {
                     observer(Event::Began(pair[1].case));
-                    arena.contest(pair, &mut benches)?;
+                    interleaver.run_pair(pair, &mut sessions)?;
                 }
             }
             observer(Event::Advanced(round_start.elapsed().as_millis() as usize));
@@ -175,12 +175,12 @@ impl AbPlan {
                 break;
             }
         }
-        for lane in lanes.iter_mut().filter(|lane| lane.case.verdict.is_none()) {
+        for side in sides.iter_mut().filter(|side| side.case.verdict.is_none()) {
             // A side that was never judged lost its partner first.
             let verdict =
-                lane.judged.as_ref().map_or(Verdict::Inconclusive, |&(_, verdict)| verdict);
-            expect::conclude(lane.case, verdict);
-            store.record(lane.position, lane.case)?;
+                side.judged.as_ref().map_or(Verdict::Inconclusive, |&(_, verdict)| verdict);
+            expect::conclude(side.case, verdict);
+            store.record(side.position, side.case)?;
         }
         Ok(())
     }

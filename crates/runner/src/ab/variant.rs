@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use proofmark_results::Workload;
 
-use crate::devices::Seat;
+use crate::devices::BackendDevice;
 use crate::worker::Launcher;
 use crate::{BackendKind, Plan, RunError, origin};
 
@@ -60,7 +60,11 @@ impl Variant {
     }
 
     /// With no backend named, the first that runs.
-    pub(super) fn seats(&self, plan: &Plan, launcher: &Launcher) -> Result<Vec<Seat>, RunError> {
+    pub(super) fn targets(
+        &self,
+        plan: &Plan,
+        launcher: &Launcher,
+    ) -> Result<Vec<BackendDevice>, RunError> {
         let backends = self.backend.map_or(plan.backends.clone(), |backend| vec![backend]);
         Plan { backends, ..plan.clone() }.seats_of_one(&self.launcher(launcher))
     }

@@ -1,7 +1,7 @@
 //! Finishes a run's cases, and saves each result as it comes.
 
 mod schedule;
-mod station;
+mod slot;
 
 use proofmark_results::{Case, Run, Store};
 use proofmark_workloads::Catalog;
@@ -54,7 +54,7 @@ impl Supervisor<'_> {
         }
         let rows = schedule::rows(&mut run.cases);
         let cases = rows.iter().flatten();
-        (self.observer)(Event::Planned(cases.map(|e| station::steps_left(e.case, settings)).sum()));
+        (self.observer)(Event::Planned(cases.map(|e| slot::steps_left(e.case, settings)).sum()));
         match settings.timing {
             Some(timing) => self.time_all(rows, settings, timing),
             None => self.check_all(rows, settings),

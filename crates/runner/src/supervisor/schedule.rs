@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use proofmark_results::{Case, Settings, Timing};
 
-use super::station::{Entry, Station, Subject};
+use super::slot::{Entry, SharedScene, WorkerSlot};
 use super::{Event, Supervisor};
 use crate::worker::Launcher;
 use crate::{Pace, Prepared, RunError, origin};
@@ -20,13 +20,13 @@ use crate::{Pace, Prepared, RunError, origin};
 const SAMPLES_AT_ONCE: usize = 10_000_000;
 /// The most workloads that share a round's workers.
 const WORKLOADS_PER_BATCH: usize = 8;
-/// More lanes than this crowd a GPU with contexts.
+/// More jobs than this crowd a GPU with contexts.
 const MOST_DEFAULT_JOBS: usize = 4;
 
-/// A lane translates shaders, which recurses, so it gets the stack of a main thread.
-const LANE_STACK_BYTES: usize = 8 << 20;
+/// A job translates shaders, which recurses, so it gets the stack of a main thread.
+const JOB_STACK_BYTES: usize = 8 << 20;
 
-/// What turns the drivers' shader caches off.
+/// What groups the drivers' shader caches off.
 const NO_SHADER_CACHE: [(&str, &str); 2] =
     [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
 
@@ -55,7 +55,7 @@ fn at_once(rows: &[Row], most: usize) -> usize {
 }
 
 /// What a worker is opened on.
-fn seat(case: &Case) -> (String, usize) {
+fn worker_key(case: &Case) -> (String, usize) {
     (case.backend.clone(), case.device.index)
 }
 
@@ -75,36 +75,36 @@ impl Supervisor<'_> {
 
     pub(super) fn check_all(&self, rows: Vec<Row>, settings: &Settings) -> Result<(), RunError> {
         let default_jobs = || at_once(&rows, origin::threads().min(MOST_DEFAULT_JOBS));
-        let lanes = self.jobs.unwrap_or_else(default_jobs).min(rows.len());
+        let jobs = self.jobs.unwrap_or_else(default_jobs).min(rows.len());
         let queue = Mutex::new(rows.into_iter());
         let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
         let next_row = || queue().next();
-        let lane = || {
-            let mut stations = HashMap::new();
+        let job = || {
+            let mut slots = HashMap::new();
             while let Some(mut row) = next_row() {
                 let Some(prepared) = self.prepare(&mut row, settings)? else { continue };
-                let mut subject = Subject::new(&prepared, settings)?;
+                let mut scene = SharedScene::new(&prepared, settings)?;
                 for entry in &mut row {
-                    let station = || Station::new(self, self.launcher, settings, None);
-                    stations
-                        .entry(seat(entry.case))
-                        .or_insert_with(station)
-                        .step(entry, &mut subject)?;
-                    if subject.is_heavy() {
-                        stations.clear();
+                    let slot = || WorkerSlot::new(self, self.launcher, settings, None);
+                    slots
+                        .entry(worker_key(entry.case))
+                        .or_insert_with(slot)
+                        .step(entry, &mut scene)?;
+                    if scene.is_heavy() {
+                        slots.clear();
                     }
                 }
             }
             Ok(())
         };
         std::thread::scope(|scope| {
-            // One lane's error empties the queue, so that the others stop too.
-            let lane = move || lane().inspect_err(|_| *queue() = Default::default());
-            let spawn = |_| Builder::new().stack_size(LANE_STACK_BYTES).spawn_scoped(scope, lane);
-            let lanes = (0..lanes).map(spawn).collect::<Result<Vec<_>, _>>();
-            let lanes = lanes.map_err(|error| RunError::Spawn("a thread".into(), error))?;
-            (lanes.into_iter()).try_for_each(|lane| {
-                lane.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            // One job's error empties the queue, so that the others stop too.
+            let job = move || job().inspect_err(|_| *queue() = Default::default());
+            let spawn = |_| Builder::new().stack_size(JOB_STACK_BYTES).spawn_scoped(scope, job);
+            let jobs = (0..jobs).map(spawn).collect::<Result<Vec<_>, _>>();
+            let jobs = jobs.map_err(|error| RunError::Spawn("a thread".into(), error))?;
+            (jobs.into_iter()).try_for_each(|job| {
+                job.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             })
         })
     }
@@ -124,12 +124,12 @@ impl Supervisor<'_> {
                     prepared.push(scene);
                 }
             }
-            let mut subjects = prepared
+            let mut scenes = prepared
                 .iter()
-                .map(|it| Subject::new(it, settings))
+                .map(|it| SharedScene::new(it, settings))
                 .collect::<Result<Vec<_>, _>>()?;
             for round in 0..timing.repetitions.max(1) {
-                self.time_round(&mut ready, &mut subjects, settings, timing, round)?;
+                self.time_round(&mut ready, &mut scenes, settings, timing, round)?;
             }
         }
         Ok(())
@@ -139,7 +139,7 @@ impl Supervisor<'_> {
     fn time_round(
         &self,
         batch: &mut [Row],
-        subjects: &mut [Subject],
+        scenes: &mut [SharedScene],
         settings: &Settings,
         timing: Timing,
         round: usize,
@@ -159,16 +159,16 @@ impl Supervisor<'_> {
         for (row, entries) in batch.iter_mut().enumerate() {
             let is_due = |case: &Case| case.verdict.is_none() && case.repetitions.len() <= round;
             for entry in entries.iter_mut().filter(|entry| is_due(entry.case)) {
-                due.entry(seat(entry.case)).or_default().push((row, entry));
+                due.entry(worker_key(entry.case)).or_default().push((row, entry));
             }
         }
-        let mut turns: Vec<_> = due.into_values().collect();
-        fastrand::shuffle(&mut turns);
-        for mut turn in turns {
-            fastrand::shuffle(&mut turn);
-            let mut station = Station::new(self, &launcher, settings, Some((pace, caches_off)));
-            for (row, entry) in turn {
-                station.step(entry, &mut subjects[row])?;
+        let mut groups: Vec<_> = due.into_values().collect();
+        fastrand::shuffle(&mut groups);
+        for mut group in groups {
+            fastrand::shuffle(&mut group);
+            let mut slot = WorkerSlot::new(self, &launcher, settings, Some((pace, caches_off)));
+            for (row, entry) in group {
+                slot.step(entry, &mut scenes[row])?;
             }
         }
         Ok(())

@@ -40,7 +40,7 @@ pub struct Launcher {
 
 /// Why a request got no answer.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Mishap {
+pub(crate) enum CaseError {
     #[error("{0}")]
     Unsupported(String),
     #[error("{0}")]
@@ -60,7 +60,7 @@ pub(crate) enum Mishap {
     Fatal(RunError),
 }
 
-impl From<RunError> for Mishap {
+impl From<RunError> for CaseError {
     fn from(error: RunError) -> Self {
         match error {
             RunError::NoReference { reason, .. } => Self::NoReference(reason),
@@ -69,13 +69,13 @@ impl From<RunError> for Mishap {
     }
 }
 
-impl Mishap {
+impl CaseError {
     /// Whether a worker crashed or hung.
     pub fn is_lost_worker(&self) -> bool {
         matches!(self, Self::Crash { .. } | Self::Timeout { .. })
     }
 
-    /// Notes the mishap in `case`, and returns the verdict that it means.
+    /// Notes the error in `case`, and returns the verdict that it means.
     pub fn record(self, case: &mut Case) -> Result<Verdict, RunError> {
         let reason = self.to_string();
         let (verdict, output) = match self {
@@ -203,7 +203,7 @@ fn poll<T>(limit: Duration, mut check: impl FnMut() -> Option<T>) -> Option<T> {
 
 impl Worker {
     /// Sends a request and waits for its answer.
-    pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, Mishap> {
+    pub fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, CaseError> {
         self.send(request);
         self.receive()
     }
@@ -229,7 +229,7 @@ impl Worker {
     }
 
     /// Waits for the answer to the last request. After a crash or a timeout the process is gone.
-    pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T, Mishap> {
+    pub fn receive<T: DeserializeOwned>(&mut self) -> Result<T, CaseError> {
         let (doing, planned) = self.asked;
         let ticks = (self.timeout + planned).div_duration_f64(TICK).ceil() as u64;
         let mut waits = (0..ticks).map(|_| self.heard.recv_timeout(TICK));
@@ -243,7 +243,7 @@ impl Worker {
             None => {
                 let seconds = self.timeout.as_secs_f64();
                 let reason = format!("no answer in {seconds} s while {doing}");
-                return Err(Mishap::Timeout { reason, output: self.last_words() });
+                return Err(CaseError::Timeout { reason, output: self.last_words() });
             }
         };
         let mut messages = Vec::new();
@@ -251,16 +251,16 @@ impl Worker {
             Ok(Ok(answer)) => return Ok(answer),
             Ok(Err(Refusal::Input(reason))) => return Err(RunError::Plan(reason).into()),
             Ok(Err(Refusal::Backend(BackendError::Unsupported(reason)))) => {
-                return Err(Mishap::Unsupported(reason));
+                return Err(CaseError::Unsupported(reason));
             }
             Ok(Err(Refusal::Backend(error @ BackendError::Unavailable { .. }))) => {
-                return Err(Mishap::Unavailable(error.to_string()));
+                return Err(CaseError::Unavailable(error.to_string()));
             }
             Ok(Err(Refusal::Backend(BackendError::Translation(reason)))) => {
-                return Err(Mishap::Translation(reason));
+                return Err(CaseError::Translation(reason));
             }
             Ok(Err(Refusal::Backend(BackendError::ReferenceLimit(reason)))) => {
-                return Err(Mishap::NoReference(reason));
+                return Err(CaseError::NoReference(reason));
             }
             Ok(Err(Refusal::Backend(error))) => error.to_string(),
             Ok(Err(Refusal::Validated(error, said))) => {
@@ -279,7 +279,7 @@ impl Worker {
         if let Some(first) = messages.first() {
             reason += &format!("; {}", Examination::complaint(first));
         }
-        Err(Mishap::Crash { reason, output: self.last_words(), messages })
+        Err(CaseError::Crash { reason, output: self.last_words(), messages })
     }
 
     fn exit_status(&mut self, limit: Duration) -> Option<ExitStatus> {

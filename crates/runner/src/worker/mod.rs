@@ -9,7 +9,7 @@ mod protocol;
 mod serve;
 
 pub use handle::Launcher;
-pub(crate) use handle::{Mishap, Worker};
+pub(crate) use handle::{CaseError, Worker};
 pub(crate) use protocol::{Examined, Loaded, Opened, Picture, ReadBack, Request, ShaderRepair};
 pub use serve::serve;
 

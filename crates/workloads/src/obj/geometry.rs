@@ -26,7 +26,7 @@ pub struct Geometry {
     /// The corners of all faces, in order.
     pub corners: Vec<Corner>,
     pub faces: Vec<Face>,
-    pub runs: Vec<Run>,
+    pub runs: Vec<FaceGroup>,
     /// The materials that faces use, with the line that first names each. Faces before any
     /// `usemtl` have the empty name.
     pub materials: Vec<(String, u32)>,
@@ -49,7 +49,7 @@ pub struct Face {
 }
 
 /// Consecutive faces with one name and material.
-pub struct Run {
+pub struct FaceGroup {
     pub name: String,
     pub material: usize,
     pub faces: usize,
@@ -221,7 +221,7 @@ impl Parser {
             materials.len() - 1
         });
         if runs.last().is_none_or(|run| (&run.name, run.material) != (&name, material)) {
-            runs.push(Run { name, material, faces: 0 });
+            runs.push(FaceGroup { name, material, faces: 0 });
         }
     }
 

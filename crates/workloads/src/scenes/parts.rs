@@ -64,7 +64,7 @@ fn slot_bytes<T: NoUninit>(values: &[T]) -> Vec<u8> {
     bytes
 }
 
-/// A flat texture of these mip levels.
+/// A 2D texture of these mip levels.
 pub fn texture(
     resources: &mut Resources,
     label: &str,
@@ -76,7 +76,7 @@ pub fn texture(
     resources.add_texture(Texture { label, size, dimension, format, contents })
 }
 
-/// A flat texture of `image` and all its smaller levels.
+/// A 2D texture of `image` and all its smaller levels.
 pub fn mipped(resources: &mut Resources, label: &str, format: Format, image: Image) -> TextureId {
     texture(resources, label, format, crate::mip_chain(format, image))
 }

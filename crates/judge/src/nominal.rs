@@ -13,7 +13,7 @@ pub const CHUNK: usize = 1 << 15;
 pub type Origin = (Option<ShaderId>, Blame);
 
 /// A pass with its nominal image.
-pub struct Subject<'a> {
+pub struct NominalPass<'a> {
     pub resources: &'a ValidResources,
     pub pass: &'a Pass,
     pub survey: Survey,
@@ -23,7 +23,7 @@ pub struct Subject<'a> {
     pub covered_pixels: u64,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> NominalPass<'a> {
     pub fn new(resources: &'a ValidResources, pass: &'a Pass, survey: Survey) -> Self {
         let mut subject =
             Self { resources, pass, survey, objects: BTreeMap::new(), covered_pixels: 0 };

@@ -6,8 +6,8 @@ use proofmark_scene::{DevicePrecision, Image};
 use proofmark_shader::Language;
 
 use super::{Event, Supervisor};
-use crate::trial::{Bench, Trial};
-use crate::worker::{Launcher, Mishap, Picture, Request};
+use crate::session::{Trial, WorkerSession};
+use crate::worker::{CaseError, Launcher, Picture, Request};
 use crate::{
     Examination, Pace, Prepared, RunError, artefacts, devices, expect, fingerprint, naga_faults,
 };
@@ -37,7 +37,7 @@ impl<'a> Entry<'a> {
         reason: &str,
     ) -> Result<(), RunError> {
         let steps = steps_left(self.case, settings);
-        let verdict = Mishap::NoReference(reason.into()).record(self.case)?;
+        let verdict = CaseError::NoReference(reason.into()).record(self.case)?;
         expect::conclude(self.case, verdict);
         supervisor.store.record(self.position, self.case)?;
         (supervisor.observer)(Event::Advanced(steps));
@@ -51,7 +51,7 @@ pub fn steps_left(case: &Case, settings: &Settings) -> usize {
 }
 
 /// A workload as the supervisor built it, with the judge that all backends share.
-pub struct Subject<'a> {
+pub struct SharedScene<'a> {
     prepared: &'a Prepared,
     work: Work,
     /// Or why the reference cannot run the scene. It is not made to run a long loop again.
@@ -62,7 +62,7 @@ pub struct Subject<'a> {
     ramps_ms: Vec<(Device, f64)>,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> SharedScene<'a> {
     pub fn new(prepared: &'a Prepared, settings: &Settings) -> Result<Self, RunError> {
         let judge = match prepared.judge_for(settings) {
             Err(RunError::NoReference { reason, .. }) => Err(reason),
@@ -78,26 +78,26 @@ impl<'a> Subject<'a> {
     }
 
     /// Remembers a limit of the reference's, so that no other backend is given the scene.
-    fn note(&mut self, mut mishap: Mishap) -> Mishap {
+    fn note(&mut self, mut error: CaseError) -> CaseError {
         if !self.is_finite {
-            mishap = self.prepared.explain(mishap);
-            self.is_finite = mishap.is_lost_worker();
+            error = self.prepared.explain(error);
+            self.is_finite = error.is_lost_worker();
         }
-        if let Mishap::NoReference(reason) = &mishap {
+        if let CaseError::NoReference(reason) = &error {
             self.judge = Err(reason.clone());
         }
-        mishap
+        error
     }
 
-    fn judge(&mut self) -> Result<&mut Judge<'a>, Mishap> {
-        self.judge.as_mut().map_err(|reason| Mishap::NoReference(reason.clone()))
+    fn judge(&mut self) -> Result<&mut Judge<'a>, CaseError> {
+        self.judge.as_mut().map_err(|reason| CaseError::NoReference(reason.clone()))
     }
 
     fn examine(
         &mut self,
         precision: DevicePrecision,
         images: Vec<Image>,
-    ) -> Result<Examination, Mishap> {
+    ) -> Result<Examination, CaseError> {
         let examination = Examination::of_passes(self.judge()?, precision, images)
             .map_err(|error| RunError::scene(self.prepared.name(), error))?;
         self.is_finite = true;
@@ -113,50 +113,50 @@ impl<'a> Subject<'a> {
 }
 
 /// The place of one backend's worker. A worker that is lost is replaced at the next step.
-pub struct Station<'a> {
+pub struct WorkerSlot<'a> {
     supervisor: &'a Supervisor<'a>,
     launcher: &'a Launcher,
     settings: &'a Settings,
     /// The pace, and whether the launcher turns shader caches off.
     timing: Option<(Pace, bool)>,
-    bench: Option<Bench>,
+    session: Option<WorkerSession>,
     language: Language,
 }
 
-impl<'a> Station<'a> {
+impl<'a> WorkerSlot<'a> {
     pub fn new(
         supervisor: &'a Supervisor,
         launcher: &'a Launcher,
         settings: &'a Settings,
         timing: Option<(Pace, bool)>,
     ) -> Self {
-        Self { supervisor, launcher, settings, timing, bench: None, language: Language::Wgsl }
+        Self { supervisor, launcher, settings, timing, session: None, language: Language::Wgsl }
     }
 
     /// Takes a case one step on, and saves it.
-    pub fn step(&mut self, entry: &mut Entry, subject: &mut Subject) -> Result<(), RunError> {
+    pub fn step(&mut self, entry: &mut Entry, scene: &mut SharedScene) -> Result<(), RunError> {
         let Supervisor { store, observer, .. } = *self.supervisor;
         observer(Event::Began(entry.case));
         let steps_before = steps_left(entry.case, self.settings);
-        subject.confirm(entry.case.work.get_or_insert_with(|| subject.work.clone()))?;
-        let drawn = self.draw_and_judge(entry, subject);
+        scene.confirm(entry.case.work.get_or_insert_with(|| scene.work.clone()))?;
+        let drawn = self.draw_and_judge(entry, scene);
         let is_last = drawn.is_err() || self.timing.is_none();
         let mut verdict = match drawn {
             Ok(verdict) => verdict,
-            Err(mishap) => {
-                if !matches!(mishap, Mishap::Unsupported(_) | Mishap::NoReference(_)) {
-                    self.bench = None;
+            Err(error) => {
+                if !matches!(error, CaseError::Unsupported(_) | CaseError::NoReference(_)) {
+                    self.session = None;
                 }
                 entry.case.repetitions.clear();
-                subject.note(mishap).record(entry.case)?
+                scene.note(error).record(entry.case)?
             }
         };
         let case = &mut *entry.case;
-        if let Some(cause) = self.naga_fault(case, subject, verdict) {
+        if let Some(cause) = self.naga_fault(case, scene, verdict) {
             (verdict, case.diagnosis) = (Verdict::Fail, format!("{cause}; {}", case.diagnosis));
         }
         if matches!(verdict, Verdict::Fail | Verdict::Flaky | Verdict::Crash | Verdict::Timeout) {
-            let resources = subject.prepared.resources();
+            let resources = scene.prepared.resources();
             case.shaders = artefacts::save_shaders(store, case, resources, self.language)?;
         }
         if is_last || !verdict.is_timed() || steps_left(case, self.settings) == 0 {
@@ -168,68 +168,68 @@ impl<'a> Station<'a> {
     }
 
     /// The fault of naga's that is shown to be behind `verdict`, if one is.
-    fn naga_fault(&self, case: &Case, subject: &mut Subject, verdict: Verdict) -> Option<String> {
-        let (resources, mut bench) = (subject.prepared.resources(), None);
+    fn naga_fault(&self, case: &Case, scene: &mut SharedScene, verdict: Verdict) -> Option<String> {
+        let (resources, mut session) = (scene.prepared.resources(), None);
         naga_faults::explain(case, verdict, resources, self.language, &mut |repairs| {
-            let mut live = match bench.take() {
+            let mut live = match session.take() {
                 Some(live) => live,
-                None => Bench::open(self.launcher, case, self.settings.validate).ok()?,
+                None => WorkerSession::open(self.launcher, case, self.settings.validate).ok()?,
             };
             let (workload, repairs) = (case.workload.clone(), repairs.to_vec());
             let pictures: Vec<Picture> =
                 match live.worker.ask(&Request::DrawRepaired { workload, repairs }) {
                     Ok(pictures) => pictures,
-                    Err(Mishap::Translation(_)) => return Some(false),
-                    Err(mishap) => return mishap.is_lost_worker().then_some(false),
+                    Err(CaseError::Translation(_)) => return Some(false),
+                    Err(error) => return error.is_lost_worker().then_some(false),
                 };
-            let precision = bench.insert(live).opened.device.precision;
+            let precision = session.insert(live).opened.device.precision;
             let images = pictures.into_iter().map(Image::from).collect();
-            Some(subject.examine(precision, images).ok()?.verdict != Verdict::Fail)
+            Some(scene.examine(precision, images).ok()?.verdict != Verdict::Fail)
         })
     }
 
-    fn try_out(
+    fn run_once(
         &mut self,
         case: &mut Case,
-        subject: &mut Subject,
-    ) -> Result<(Trial, DevicePrecision), Mishap> {
-        let bench = match &mut self.bench {
-            Some(bench) => bench,
+        scene: &mut SharedScene,
+    ) -> Result<(Trial, DevicePrecision), CaseError> {
+        let session = match &mut self.session {
+            Some(session) => session,
             none => {
                 let Settings { validate, present_mode, .. } = self.settings;
                 let mode = present_mode.as_deref().map(str::parse).transpose();
                 let mode =
                     mode.map_err(|error| RunError::Plan(format!("the present mode: {error}")))?;
-                none.insert(Bench::open_presenting(self.launcher, case, *validate, mode)?)
+                none.insert(WorkerSession::open_presenting(self.launcher, case, *validate, mode)?)
             }
         };
-        case.device = devices::record(&bench.opened.device);
-        self.language = bench.opened.language;
+        case.device = devices::record(&session.opened.device);
+        self.language = session.opened.language;
         let ramps =
-            subject.ramps_ms.iter().filter(|(device, _)| device.is_same_hardware(&case.device));
+            scene.ramps_ms.iter().filter(|(device, _)| device.is_same_hardware(&case.device));
         let seen_ms = ramps.map(|&(_, ms)| ms).reduce(f64::max);
-        let trial = bench
-            .try_out(&case.workload, self.timing.map(|(pace, _)| pace.for_case(case, seen_ms)))?;
+        let trial = session
+            .run_once(&case.workload, self.timing.map(|(pace, _)| pace.for_case(case, seen_ms)))?;
         let ramp_ms = trial.repetition.samples.warm_up.and_then(|warm_up| warm_up.ramp_ms);
-        subject.ramps_ms.extend(ramp_ms.map(|ms| (case.device.clone(), ms)));
-        subject.confirm(&trial.work)?;
-        Ok((trial, bench.opened.device.precision))
+        scene.ramps_ms.extend(ramp_ms.map(|ms| (case.device.clone(), ms)));
+        scene.confirm(&trial.work)?;
+        Ok((trial, session.opened.device.precision))
     }
 
     fn draw_and_judge(
         &mut self,
         entry: &mut Entry,
-        subject: &mut Subject,
-    ) -> Result<Verdict, Mishap> {
+        scene: &mut SharedScene,
+    ) -> Result<Verdict, CaseError> {
         // A loop that the reference gave up on would only hang one worker after another.
-        subject.judge()?;
-        let (trial, precision) = self.try_out(entry.case, subject)?;
+        scene.judge()?;
+        let (trial, precision) = self.run_once(entry.case, scene)?;
         let Trial { images, messages, mut repetition, .. } = trial;
         let hash = fingerprint::of_images(&images);
         let verdict = match &entry.judged {
             Some((judged, verdict)) if *judged == hash && messages.is_empty() => *verdict,
             _ => {
-                let examination = subject.examine(precision, images)?.with_messages(&messages);
+                let examination = scene.examine(precision, images)?.with_messages(&messages);
                 entry.case.messages = messages;
                 let keep_images = self.settings.all_images || entry.case.expected.is_some();
                 artefacts::attach(self.supervisor.store, entry.case, examination, keep_images)?
@@ -237,7 +237,7 @@ impl<'a> Station<'a> {
         };
         entry.judged = Some((hash, verdict));
         if verdict == Verdict::Fail {
-            return self.try_again(entry.case, subject);
+            return self.try_again(entry.case, scene);
         }
         if let Some((_, caches_off)) = self.timing {
             repetition.cold &= caches_off;
@@ -247,10 +247,14 @@ impl<'a> Station<'a> {
     }
 
     /// A second try in a fresh worker. The first try's evidence is what stays on record.
-    fn try_again(&mut self, case: &mut Case, subject: &mut Subject) -> Result<Verdict, Mishap> {
-        self.bench = None;
-        let (Trial { images, messages, .. }, precision) = self.try_out(case, subject)?;
-        if subject.examine(precision, images)?.with_messages(&messages).verdict == Verdict::Fail {
+    fn try_again(
+        &mut self,
+        case: &mut Case,
+        scene: &mut SharedScene,
+    ) -> Result<Verdict, CaseError> {
+        self.session = None;
+        let (Trial { images, messages, .. }, precision) = self.run_once(case, scene)?;
+        if scene.examine(precision, images)?.with_messages(&messages).verdict == Verdict::Fail {
             return Ok(Verdict::Fail);
         }
         case.diagnosis.insert_str(0, "a second try passed; the first: ");

@@ -6,11 +6,11 @@ use proofmark_results::{Case, Repetition, Samples, Work, Workload};
 use proofmark_scene::{Image, OpenOptions, PresentMode, Size};
 
 use crate::sensors::{self, Span};
-use crate::worker::{Launcher, Loaded, Mishap, Opened, ReadBack, Request, Worker};
+use crate::worker::{CaseError, Launcher, Loaded, Opened, ReadBack, Request, Worker};
 use crate::{Pace, RunError, devices, fingerprint};
 
 /// A worker with its backend open.
-pub(crate) struct Bench {
+pub(crate) struct WorkerSession {
     pub worker: Worker,
     pub opened: Opened,
 }
@@ -25,9 +25,9 @@ pub(crate) struct Trial {
     pub repetition: Repetition,
 }
 
-impl Bench {
+impl WorkerSession {
     /// Starts a fresh worker on the backend and device of `case`.
-    pub fn open(launcher: &Launcher, case: &Case, validate: bool) -> Result<Self, Mishap> {
+    pub fn open(launcher: &Launcher, case: &Case, validate: bool) -> Result<Self, CaseError> {
         Self::open_presenting(launcher, case, validate, None)
     }
 
@@ -37,7 +37,7 @@ impl Bench {
         case: &Case,
         validate: bool,
         mode: Option<PresentMode>,
-    ) -> Result<Self, Mishap> {
+    ) -> Result<Self, CaseError> {
         let mut worker = launcher.spawn()?;
         let options = OpenOptions { device: case.device.index, validate };
         let (backend, size) =
@@ -52,11 +52,11 @@ impl Bench {
             // In a window, OpenGL takes whichever device drives the display.
             if mode.is_some() {
                 let (planned, found) = (&planned.name, found.name);
-                return Err(Mishap::Unsupported(format!(
+                return Err(CaseError::Unsupported(format!(
                     "a window is drawn by {found}, and not by {planned}; try --device"
                 )));
             }
-            return Err(Mishap::Fatal(RunError::Changed(format!(
+            return Err(CaseError::Fatal(RunError::Changed(format!(
                 "the run began on {} ({}, {}), but {} now opens {} ({}, {})",
                 planned.name,
                 planned.driver,
@@ -71,7 +71,11 @@ impl Bench {
     }
 
     /// Loads a scene, times it if there is a `pace`, reads it back and frees it.
-    pub fn try_out(&mut self, workload: &Workload, pace: Option<Pace>) -> Result<Trial, Mishap> {
+    pub fn run_once(
+        &mut self,
+        workload: &Workload,
+        pace: Option<Pace>,
+    ) -> Result<Trial, CaseError> {
         let loaded = self.load(workload, pace.is_some())?;
         let (mut samples, mut readings) = Default::default();
         if let Some(pace) = pace {
@@ -86,14 +90,14 @@ impl Bench {
     }
 
     /// Runs the timing loop on the loaded scene.
-    pub fn time(&mut self, pace: Pace) -> Result<(Samples, Span), Mishap> {
+    pub fn time(&mut self, pace: Pace) -> Result<(Samples, Span), CaseError> {
         let samples: Samples = self.worker.ask(&Request::Time(pace))?;
         let span = Span { frames: samples.frame_ms.len(), answered: Instant::now() };
         Ok((samples, span))
     }
 
     /// Loads a scene, and draws it once.
-    pub fn load(&mut self, workload: &Workload, timed: bool) -> Result<Loaded, Mishap> {
+    pub fn load(&mut self, workload: &Workload, timed: bool) -> Result<Loaded, CaseError> {
         self.worker.ask(&Request::Load { workload: workload.clone(), timed })
     }
 
@@ -102,7 +106,7 @@ impl Bench {
         &mut self,
         loaded: &Loaded,
         samples: Samples,
-    ) -> Result<(Vec<Image>, Repetition), Mishap> {
+    ) -> Result<(Vec<Image>, Repetition), CaseError> {
         let read: ReadBack = self.worker.ask(&Request::Read)?;
         let images: Vec<Image> = read.images.into_iter().map(Image::from).collect();
         let repetition = Repetition {
@@ -124,7 +128,7 @@ impl Bench {
     }
 
     /// Frees the loaded scene, and returns what the API's validation said of it.
-    pub fn unload(&mut self) -> Result<Vec<String>, Mishap> {
+    pub fn unload(&mut self) -> Result<Vec<String>, CaseError> {
         self.worker.ask(&Request::Unload)
     }
 }
