@@ -2,7 +2,7 @@
 
 use glow::{Context as Gl, HasContext};
 use proofmark_scene::*;
-use proofmark_shader::{Glsl, Slot, Stage};
+use proofmark_shader::{Glsl, GlslTexture, Slot, Stage};
 
 use crate::conv;
 use crate::device::Features;
@@ -55,6 +55,29 @@ fn places(scene: &Resources, pipeline: &Pipeline) -> Vec<Vec<u32>> {
     pipeline.layouts.iter().map(|&id| scene[id].entries.iter().map(&mut place).collect()).collect()
 }
 
+/// Refuses a `textureLoad` that its clamp may leave past the last level of a texture.
+fn check_levels(
+    scene: &ValidResources,
+    pipeline: &Pipeline,
+    used: &GlslTexture,
+) -> Result<(), BackendError> {
+    let layout = pipeline.layouts[used.texture.group as usize];
+    for group in scene.bind_groups.iter().filter(|group| group.layout == layout) {
+        let Binding::Texture(id) = group.entries[used.texture.binding as usize] else { continue };
+        let texture = &scene[id];
+        let last_read = used.unchecked_level.min(texture.size.mip_levels() - 1);
+        if last_read >= texture.levels() && texture.dimension != Dimension::Cube {
+            return Err(BackendError::Unsupported(format!(
+                "{}: in GLSL ES and before GLSL 4.30, `textureLoad` cannot be kept within the \
+                 levels of `{}`; give it a constant level, or the texture a full mip chain",
+                scene.shader(pipeline.shader).name(),
+                texture.label
+            )));
+        }
+    }
+    Ok(())
+}
+
 /// # Safety
 /// The context is current.
 unsafe fn compile(
@@ -86,6 +109,7 @@ unsafe fn compile(
         let name = shader.name();
         return Err(BackendError::Unsupported(format!("{name}: GL gives a texture one sampler")));
     }
+    textures().try_for_each(|used| check_levels(scene, pipeline, used))?;
     let failure = |log| BackendError::Driver(format!("pipeline `{}`: {log}", pipeline.label));
     // SAFETY: as the caller promises.
     unsafe {

@@ -42,7 +42,8 @@ pub struct RuntimeChecks {
 /// is equal only with both off; [`Shader::guarded`] clamps indices for all alike. Division stays
 /// guarded because its result is part of the language, though naga guards it in SPIR-V only.
 ///
-/// wgpu-gl cannot be told to drop its guard on `textureLoad`, which it adds from GL 4.3 up.
+/// The raw backends get `textureLoad` clamped by a repair. wgpu-gl cannot be told to drop its own
+/// guard on it, which it adds from GL 4.3 up.
 pub const RUNTIME_CHECKS: RuntimeChecks =
     RuntimeChecks { bounds: false, loop_bounding: false, integer_division: true };
 

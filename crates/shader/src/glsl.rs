@@ -9,6 +9,7 @@ use naga::{
 use serde::{Deserialize, Serialize};
 
 use crate::emit::{Repairs, bounds_policies};
+use crate::repair::last_level_loaded;
 use crate::{Language, Shader, ShaderError, Slot, Stage, Variable};
 
 /// The dialect of GLSL to write.
@@ -30,6 +31,11 @@ impl GlslOptions {
     /// Whether it has the functions of bits that came with GLSL 4.00 and ES 3.10.
     pub(crate) fn has_bit_functions(self) -> bool {
         self.version >= if self.es { 310 } else { 400 }
+    }
+
+    /// Whether it has `textureQueryLevels`.
+    pub(crate) fn counts_levels(self) -> bool {
+        !self.es && self.version >= 430
     }
 }
 
@@ -58,6 +64,9 @@ pub struct GlslTexture {
     pub texture: Slot,
     /// The sampler's slot, unless the texture is only loaded from or measured.
     pub sampler: Option<Slot>,
+    /// A dialect that cannot count a texture's levels clamps `textureLoad` to a full mip chain. A
+    /// texture whose chain stops early must then have this level. It is 0 in other dialects.
+    pub unchecked_level: u32,
 }
 
 impl Variable {
@@ -155,7 +164,10 @@ impl Shader {
         }
         let textures = reflection.texture_mapping.into_iter().filter_map(|(name, pair)| {
             let sampler = pair.sampler.and_then(slot);
-            Some(GlslTexture { name, texture: slot(pair.texture)?, sampler })
+            let texture = slot(pair.texture)?;
+            let unchecked_level =
+                if dialect.counts_levels() { 0 } else { last_level_loaded(self.module(), texture) };
+            Some(GlslTexture { name, texture, sampler, unchecked_level })
         });
         Ok(Glsl { source, blocks, textures: textures.collect() })
     }

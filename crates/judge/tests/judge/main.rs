@@ -8,5 +8,6 @@ mod flip;
 mod harness;
 mod legal;
 mod probes;
+mod texture_load;
 mod unchecked;
 mod wrong_images;

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
-    Arena, BinaryOperator, Expression, Function, Literal, MathFunction, Module, ScalarKind, Span,
-    Statement, TypeInner,
+    Arena, BinaryOperator, Expression, Function, ImageDimension, Literal, MathFunction, Module,
+    ScalarKind, Span, Statement, TypeInner,
 };
 
 use super::Construct;
@@ -100,6 +100,12 @@ impl Finder<'_> {
                 },
                 _,
             ) => Construct::PackNormalized,
+            // No other kind of texture that can be loaded from can be bound.
+            (&Expression::ImageLoad { image, level: Some(_), .. }, _)
+                if matches!(self.ty(image), TypeInner::Image { dim: ImageDimension::D2, .. }) =>
+            {
+                Construct::TextureLoad
+            }
             (Expression::Compose { .. }, Language::SpirV)
                 if self.is_constant[id.index()] && is_nested_constant(self.module, arena, id) =>
             {

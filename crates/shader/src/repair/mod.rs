@@ -7,6 +7,7 @@ mod ir;
 mod misfolds;
 mod operations;
 mod rewrite;
+mod texture_load;
 
 use std::fmt;
 
@@ -14,6 +15,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, Span};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::texture_load::last_level_loaded;
 use crate::{Language, Shader, ShaderError};
 
 /// Something in WGSL that naga gets wrong. It displays as what naga does with it.
@@ -43,6 +45,8 @@ pub enum Construct {
     LeadingZeros,
     /// A function whose result is `lowp` or `mediump` in GLSL ES.
     LowPrecision,
+    /// `textureLoad`.
+    TextureLoad,
 }
 
 impl fmt::Display for Construct {
@@ -60,6 +64,7 @@ impl fmt::Display for Construct {
             Self::UnsignedAbs => "takes `abs` of a `u32` as if it were signed",
             Self::LeadingZeros => "computes `countLeadingZeros` with an inexact logarithm",
             Self::LowPrecision => "computes on with the low precision of a function of GLSL ES",
+            Self::TextureLoad => "leaves a `textureLoad` outside its texture to the driver",
         })
     }
 }
@@ -146,7 +151,8 @@ impl Shader {
                 continue;
             }
             let new: &mut Module = repaired.get_or_insert_with(|| module.clone());
-            let function = rewrite::rewrite(module, function, info, sites, &mut new.types);
+            let function =
+                rewrite::rewrite(module, function, info, sites, language, &mut new.types);
             match handle {
                 Some(handle) => new.functions[handle] = function,
                 None => new.entry_points[position - module.functions.len()].function = function,

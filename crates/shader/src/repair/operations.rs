@@ -85,6 +85,7 @@ impl Rewriter<'_> {
             (Construct::LeadingZeros, &mut Expression::Math { arg, .. }) => {
                 return self.leading_zeros(arg, is_signed, old);
             }
+            (Construct::TextureLoad, load) => self.clamp_load(old, load),
             _ => {}
         }
         self.add(copy)
@@ -134,7 +135,7 @@ impl Rewriter<'_> {
         size.map_or(value, |size| self.add(Expression::Splat { size, value }))
     }
 
-    fn binary(&mut self, op: Op, left: Id, right: Id) -> Id {
+    pub fn binary(&mut self, op: Op, left: Id, right: Id) -> Id {
         self.add(Expression::Binary { op, left, right })
     }
 

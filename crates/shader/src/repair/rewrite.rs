@@ -13,11 +13,13 @@ use naga::{
 use super::Construct;
 use super::find::Site;
 use super::ir::{self, Id};
+use crate::Language;
 
 pub struct Rewriter<'a> {
     pub module: &'a Module,
     pub old: &'a Function,
     pub new: Function,
+    pub language: Language,
     info: &'a FunctionInfo,
     /// Those of the new module, which starts with all of the old one's.
     types: &'a mut UniqueArena<Type>,
@@ -36,6 +38,7 @@ pub fn rewrite(
     old: &Function,
     info: &FunctionInfo,
     sites: Vec<Site>,
+    language: Language,
     types: &mut UniqueArena<Type>,
 ) -> Function {
     let new = Function {
@@ -50,6 +53,7 @@ pub fn rewrite(
         module,
         old,
         new,
+        language,
         info,
         types,
         copies: vec![None; old.expressions.len()],
