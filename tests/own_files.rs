@@ -1,5 +1,7 @@
 //! Users' own shaders, models and scene files, on real drivers.
 
+use proofmark::BackendKind;
+
 use crate::harness::{Ran, SMALL, Scratch};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples");
@@ -11,9 +13,9 @@ fn the_example_scenes_pass_on_every_backend() {
         ["blur/scene.toml", "instances/scene.toml", "shadow-map/scene.toml", "instances/gem.obj"];
     let mut command = scratch.command(&format!("check {SMALL} --validate --out run"));
     Ran::of(command.args(files.map(|file| format!("{EXAMPLES}/{file}")))).exits(0);
-    assert!(
-        scratch.column("run/conformance.csv", "verdict").iter().all(|verdict| verdict == "pass")
-    );
+    let verdicts = scratch.column("run/conformance.csv", "verdict");
+    // Asking for llvmpipe leaves out `cpu`.
+    assert_eq!(verdicts, vec!["pass"; files.len() * (BackendKind::ALL.len() - 1)]);
 }
 
 #[test]

@@ -119,6 +119,12 @@ impl<'a> Reference<'a> {
         Self { simd, nominal: self.nominal.compiled(simd), others: Mutex::default(), ..self }
     }
 
+    /// How many stretches of the fragment shaders run as machine code. With 0, all are interpreted.
+    pub fn fragment_kernels(&self) -> usize {
+        let compiled = self.nominal.linked.iter().filter_map(|it| it.fragment.native.as_ref());
+        compiled.map(Native::kernels).sum()
+    }
+
     /// The nominal image of each pass. The last is the frame's output.
     pub fn render(&self, frame: &ValidFrame) -> Result<Vec<Image>, ReferenceError> {
         let mut images = Vec::new();

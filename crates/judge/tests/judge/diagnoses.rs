@@ -41,7 +41,8 @@ fn failures(faults: &[&'static str]) -> Vec<(String, &'static str, Findings)> {
             });
         });
     }
-    assert!(failures.len() >= faults.len());
+    let untried = faults.iter().filter(|&&name| failures.iter().all(|it| it.1 != name));
+    assert_eq!(Vec::from_iter(untried), [&""; 0], "these faults fail no scene");
     failures
 }
 
@@ -165,10 +166,7 @@ fn correct_drivers_show_no_bias() {
                 catalog.default_selectors().into_iter().chain(catalog.expand("probes").unwrap())
             {
                 let shot = Shot::of(&*build(&selector));
-                let Ok(mut judge) = proofmark_judge::Judge::new(&shot.resources, &shot.frame)
-                else {
-                    continue;
-                };
+                let mut judge = shot.judge();
                 let images = shot.draw(backend).unwrap();
                 let findings = judge.judge(backend.device().precision, &images).unwrap().findings;
                 if !findings.biases.is_empty() {

@@ -103,6 +103,10 @@ impl Native {
         self.registers
     }
 
+    pub fn kernels(&self) -> usize {
+        self.entries.len()
+    }
+
     /// Runs a kernel on at least the first `vectors` of each register, and returns the turns left.
     #[inline(always)]
     pub fn run<S: Simd>(
@@ -153,6 +157,7 @@ mod tests {
     use crate::program::{Action, Purpose, lower};
 
     #[test]
+    #[cfg_attr(not(target_arch = "x86_64"), ignore = "only x86-64 has a compiler")]
     fn all_but_the_reads_of_resources_is_compiled() {
         let source = "@group(0) @binding(0) var map: texture_2d<f32>;
             @fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
@@ -163,6 +168,7 @@ mod tests {
         let shader = Shader::parse("s.wgsl", source).unwrap();
         let program =
             lower::fragment(&shader, "main", Purpose::Values(Default::default())).unwrap();
+        assert!(Target::of(InstructionSet::best()).is_some(), "this test needs AVX2");
         for set in InstructionSet::all() {
             let actions = Native::compile(&program, set)
                 .map(|native| native.body.iter().map(|step| step.action).collect::<Vec<_>>());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use proofmark_raster::{InstructionSet, ReferenceError};
+use proofmark_raster::{InstructionSet, Reference, ReferenceError};
 use proofmark_scene::{Image, Size};
 use proofmark_workloads::Setup;
 
@@ -12,8 +12,17 @@ use crate::harness::Shot;
 /// What each instruction set makes of a scene. Odd sides leave batches part full.
 fn outcomes(selector: &str, seed: u64) -> Vec<Result<Vec<Image>, ReferenceError>> {
     let shot = Shot::new(selector, Setup { size: Size::new(37, 21), seed, samples: 1 }, 5);
-    let render = |simd| shot.reference().with_simd(simd).render(&shot.frame);
-    InstructionSet::all().into_iter().map(render).collect()
+    let with = |simd| shot.reference().with_simd(simd);
+    let references: Vec<_> = InstructionSet::all().into_iter().map(with).collect();
+    if cfg!(target_arch = "x86_64") {
+        let kernels: Vec<_> = references.iter().map(Reference::fragment_kernels).collect();
+        assert!(
+            matches!(&kernels[..], [0, wider @ ..] if wider.iter().min() > Some(&0)),
+            "{selector}, seed {seed}: the instruction sets have {kernels:?} kernels; this test needs \
+             AVX2, executable memory and a build for plain x86-64"
+        );
+    }
+    references.iter().map(|reference| reference.render(&shot.frame)).collect()
 }
 
 #[track_caller]
@@ -24,11 +33,13 @@ fn assert_all_alike(selector: &str, seed: u64) {
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "only x86-64 has a compiler")]
 fn random_programs_give_the_interpreters_bits() {
     (0..150).for_each(|seed| assert_all_alike("random-shader", seed));
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "only x86-64 has a compiler")]
 fn so_do_the_example_shaders() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/shaders");
     let files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -38,6 +49,7 @@ fn so_do_the_example_shaders() {
 }
 
 #[test]
+#[cfg_attr(not(target_arch = "x86_64"), ignore = "only x86-64 has a compiler")]
 fn so_does_a_loop_with_more_values_than_the_processor_has_registers() {
     let shader = "@fragment fn main(@builtin(position) p: vec4f) -> @location(0) vec4f {
         var m = array<mat4x4f, 3>(mat4x4f(p, p.yxwz, p * 0.5, -p), mat4x4f(), mat4x4f());
