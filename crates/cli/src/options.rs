@@ -11,7 +11,7 @@ use proofmark_runner::{BackendKind, DeviceChoice, Plan, RunError, command_line};
 use proofmark_scene::Size;
 
 const DEFAULT_SIZE: Size = Size::new(1280, 720);
-const DEFAULT_PARENT: &str = "session-results";
+const DEFAULT_PARENT: &str = "bench-results";
 /// A week.
 const MOST_SECONDS: f64 = 604_800.0;
 
@@ -144,7 +144,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Results")]
 pub struct Destination {
-    /// The run's folder, which must hold no run yet [default: a new one under session-results/]
+    /// The run's folder, which must hold no run yet [default: a new one under bench-results/]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
 }

@@ -121,7 +121,10 @@ impl Plan {
     }
 
     /// The same, but if no backend is named, only those of the first graphics backend that runs.
-    pub(crate) fn seats_of_one(&self, launcher: &Launcher) -> Result<Vec<BackendDevice>, RunError> {
+    pub(crate) fn targets_of_one(
+        &self,
+        launcher: &Launcher,
+    ) -> Result<Vec<BackendDevice>, RunError> {
         let (mut targets, _) = self.targets(launcher)?;
         if self.backends.is_empty() {
             let first =

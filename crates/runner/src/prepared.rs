@@ -114,8 +114,8 @@ impl Prepared {
         }
         let reference = Reference::new(&self.resources);
         match reference.and_then(|reference| reference.render(self.frame())) {
-            Err(error @ ReferenceError::EndlessLoop { .. }) => CaseError::NoReference(format!(
-                "{error}, and the first backend that was given it did not finish either: {error}"
+            Err(limit @ ReferenceError::EndlessLoop { .. }) => CaseError::NoReference(format!(
+                "{limit}, and the first backend that was given it did not finish either: {error}"
             )),
             _ => error,
         }

@@ -41,7 +41,7 @@ impl SelftestRunner<'_> {
     /// names no scene, the probes are searched for each fault that no scene catches.
     pub fn run(&self, plan: &Plan) -> Result<Vec<Selftest>, RunError> {
         let workloads = plan.workloads(self.catalog)?;
-        let targets = plan.seats_of_one(self.launcher)?;
+        let targets = plan.targets_of_one(self.launcher)?;
         (self.observe)(Event::Planned(targets.len() * workloads.len() * self.faults.len()));
         let mut selftests = Vec::new();
         for (number, target) in targets.iter().enumerate() {

@@ -66,7 +66,7 @@ impl Variant {
         launcher: &Launcher,
     ) -> Result<Vec<BackendDevice>, RunError> {
         let backends = self.backend.map_or(plan.backends.clone(), |backend| vec![backend]);
-        Plan { backends, ..plan.clone() }.seats_of_one(&self.launcher(launcher))
+        Plan { backends, ..plan.clone() }.targets_of_one(&self.launcher(launcher))
     }
 
     /// Drivers and loaders do print their variables.

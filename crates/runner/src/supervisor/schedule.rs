@@ -26,7 +26,7 @@ const MOST_DEFAULT_JOBS: usize = 4;
 /// A job translates shaders, which recurses, so it gets the stack of a main thread.
 const JOB_STACK_BYTES: usize = 8 << 20;
 
-/// What groups the drivers' shader caches off.
+/// What turns the drivers' shader caches off.
 const NO_SHADER_CACHE: [(&str, &str); 2] =
     [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
 

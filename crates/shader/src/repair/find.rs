@@ -1,15 +1,16 @@
 //! Finds the constructs that naga's writers get wrong.
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::RangeInclusive;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
-    Arena, BinaryOperator, Expression, Function, ImageDimension, Literal, MathFunction, Module,
-    ScalarKind, Span, Statement, TypeInner,
+    Arena, BinaryOperator, Expression, Function, ImageDimension, MathFunction, Module, ScalarKind,
+    Span, Statement, TypeInner,
 };
 
-use super::Construct;
 use super::ir::{self, Id};
+use super::{Construct, range};
 use crate::Language;
 
 /// One construct in one function.
@@ -74,10 +75,10 @@ impl Finder<'_> {
         self.info[id].ty.inner_with(&self.module.types)
     }
 
-    /// Whether `id` is a constant, and `test` holds for each of its scalars.
-    fn is_always(&self, id: Id, test: fn(&Literal) -> bool) -> bool {
-        let literals = ir::literals(self.module, &self.function.expressions, id);
-        literals.is_some_and(|all| all.iter().all(test))
+    /// The values that an integer expression may have. A guard that can never act would still
+    /// change the code, so it could hide a driver's bug, and get naga blamed for it.
+    fn range(&self, id: Id) -> Option<RangeInclusive<i64>> {
+        range::of(self.module, &self.function.expressions, id)
     }
 
     fn construct(&self, id: Id, language: Language) -> Option<Construct> {
@@ -88,7 +89,7 @@ impl Finder<'_> {
             // What naga writes for Direct3D and Metal has not been examined.
             (_, Language::Wgsl) => return None,
             (&Expression::Binary { op: Op::ShiftLeft | Op::ShiftRight, right, .. }, _)
-                if !self.is_always(right, |count| matches!(count, Literal::U32(..32))) =>
+                if self.range(right).is_none_or(|counts| *counts.end() >= 32) =>
             {
                 Construct::Shift
             }
@@ -113,9 +114,7 @@ impl Finder<'_> {
             }
             (&Expression::Binary { op: Op::Divide | Op::Modulo, right, .. }, Language::Glsl(_))
                 if is_integer
-                    && !self.is_always(right, |divisor| {
-                        !matches!(divisor, Literal::U32(0) | Literal::I32(0 | -1))
-                    }) =>
+                    && self.range(right).is_none_or(|it| it.contains(&0) || it.contains(&-1)) =>
             {
                 Construct::Division
             }

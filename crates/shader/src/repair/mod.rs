@@ -6,6 +6,7 @@ mod find;
 mod ir;
 mod misfolds;
 mod operations;
+mod range;
 mod rewrite;
 mod texture_load;
 
