@@ -25,6 +25,9 @@ mod timer;
 
 use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions, Screen};
 
+/// Whether this backend repairs naga's output. It does, and so draws what WGSL says.
+pub const REPAIRS_NAGA: bool = true;
+
 /// What the wgpu backend borrows, so that both run on the same device and are timed alike.
 #[doc(hidden)]
 pub mod interop {

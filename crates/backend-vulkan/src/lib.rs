@@ -21,6 +21,9 @@ mod timer;
 
 use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions, Screen};
 
+/// Whether this backend repairs naga's output. It does, and so draws what WGSL says.
+pub const REPAIRS_NAGA: bool = true;
+
 /// What the wgpu backend borrows, so that both describe and watch a device in the same way.
 #[doc(hidden)]
 pub mod interop {

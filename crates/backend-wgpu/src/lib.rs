@@ -20,6 +20,10 @@ mod timer;
 
 use proofmark_scene::{Backend, BackendError, DeviceInfo, OpenOptions, Screen};
 
+/// Whether this backend repairs naga's output. It does not, since a user's program would meet the
+/// same faults.
+pub const REPAIRS_NAGA: bool = false;
+
 /// The API that wgpu runs on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Api {

@@ -13,6 +13,7 @@ use crate::window::present_from_memory;
 pub struct BackendKind {
     name: &'static str,
     lists_discrete_first: bool,
+    repairs_naga: bool,
     devices: fn() -> Result<Vec<DeviceInfo>, BackendError>,
     open: fn(&OpenOptions) -> Opened,
     open_on: fn(&OpenOptions, &Screen) -> Opened,
@@ -28,6 +29,7 @@ macro_rules! row {
         BackendKind {
             name: $name,
             lists_discrete_first: $discrete_first,
+            repairs_naga: $backend::REPAIRS_NAGA,
             devices: || $backend::devices($($backend::Api::$api)?),
             open: |options| $backend::open($($backend::Api::$api,)? options),
             open_on: |options, screen| $backend::open_on($($backend::Api::$api,)? options, screen),
@@ -40,6 +42,7 @@ impl BackendKind {
     pub const CPU: Self = Self {
         name: proofmark_results::REFERENCE,
         lists_discrete_first: false,
+        repairs_naga: true,
         devices: proofmark_raster::devices,
         open: proofmark_raster::open,
         open_on: |options, screen| present_from_memory(proofmark_raster::open(options)?, screen),
@@ -72,6 +75,11 @@ impl BackendKind {
     /// Whether its API tells discrete GPUs from integrated ones, and so lists them first.
     pub(crate) fn lists_discrete_first(self) -> bool {
         self.lists_discrete_first
+    }
+
+    /// Whether it draws what WGSL says where naga's output does not.
+    pub(crate) fn repairs_naga(self) -> bool {
+        self.repairs_naga
     }
 
     /// Its devices; never empty. This loads its drivers into the calling process.

@@ -7,6 +7,7 @@ use proofmark_results::{Case, Verdict};
 use proofmark_scene::{ShaderId, ValidResources};
 use proofmark_shader::{Construct, Language};
 
+use crate::BackendKind;
 use crate::worker::ShaderRepair;
 
 /// The most repairs that a diagnosis names. Each costs a search.
@@ -17,7 +18,7 @@ type Draw<'a, T> = dyn FnMut(&[T]) -> Option<bool> + 'a;
 
 /// Whether naga's faults reach the backend of `case`. The others repair them.
 pub fn reach(case: &Case) -> bool {
-    case.backend.starts_with("wgpu-")
+    case.backend.parse().is_ok_and(|backend: BackendKind| !backend.repairs_naga())
 }
 
 /// What to say of naga, before the diagnosis of a case that ended in `verdict`.
