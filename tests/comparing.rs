@@ -122,7 +122,7 @@ fn an_image_with_no_verdict_is_rated_only_if_it_is_the_baseline_s() {
             (0..5).for_each(|at| case["repetitions"][at]["output_hash"] = json!(hashes[at / 4]))
         }
     };
-    // The baseline is as release 0.1.0 stored it, with the hash in its image's name.
+    // The baseline is as commit acebc08 stored it, with the hash in its image's name.
     let same = "3f5f31febe3118cf";
     stored("base", 100.0, &|_| {}).exits(0).says("1 unchanged (unverified)");
     stored("same", 100.0, &drew([same; 2])).exits(0).says("1 unchanged (unverified)");

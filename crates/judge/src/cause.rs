@@ -160,8 +160,7 @@ impl Symptoms<'_> {
     }
 
     fn place(&self, pixel: usize) -> [f64; 2] {
-        let width = self.actual.size.width as usize;
-        [(pixel % width) as f64, (pixel / width) as f64]
+        self.subject.place(pixel as u32).map(f64::from)
     }
 
     fn is_at_edge(&self, pixel: usize) -> bool {

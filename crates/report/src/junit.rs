@@ -41,8 +41,9 @@ pub fn report(run: &Run) -> String {
         if let Some(share) = case.unchecked_share() {
             test.add_property(("unchecked_share", share.to_string().as_str()));
         }
-        // A success has no message, so its warning goes where CI pages show a test's output.
-        if case.verdict == Some(Verdict::Pass) && case.has_warning() {
+        // A success has no message, so any remark goes where CI pages show a test's output.
+        let has_remark = !case.diagnosis.is_empty() || unchecked::of_case(case).is_some();
+        if case.is_verified() && has_remark {
             test.set_system_out(message(case));
         }
         if !case.driver_output.is_empty() {

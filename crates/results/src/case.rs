@@ -118,7 +118,7 @@ impl Case {
     /// The hashes of the outputs that its timed processes drew.
     pub(crate) fn output_hashes(&self) -> BTreeSet<&str> {
         let recorded = self.timed().iter().map(|each| each.output_hash.as_deref());
-        // Release 0.1.0 has the hash only in the name of the saved image, and its diagnosis tells
+        // A run of acebc08 has the hash only in the name of the saved image, and its diagnosis tells
         // if that image is of an earlier pass.
         let saved = || {
             let name = self.pixels.as_ref()?.images.actual.as_ref()?;
@@ -131,11 +131,6 @@ impl Case {
     /// The share of its drawn pixels that are unchecked, if that was measured.
     pub fn unchecked_share(&self) -> Option<f64> {
         self.pixels.as_ref()?.unchecked_share
-    }
-
-    /// Whether there is more to say than its verdict: a diagnosis, or unchecked pixels.
-    pub fn has_warning(&self) -> bool {
-        !self.diagnosis.is_empty() || self.unchecked_share().is_some_and(|share| share > 0.0)
     }
 
     /// The saved images and shaders, relative to the run's folder.
@@ -181,7 +176,7 @@ pub struct Pixels {
     /// Pixels that are known to lie in none of their boxes.
     pub failed_pixels: u64,
     /// The share of drawn pixels, over all passes, that are neither confirmed nor wrong. Runs of
-    /// release 0.1.0 did not measure it.
+    /// commit acebc08 did not measure it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unchecked_share: Option<f64>,
     /// The share of drawn pixels whose boxes are narrow, estimated from a seeded sample.

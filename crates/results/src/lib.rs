@@ -32,7 +32,7 @@ pub use comparison::{Change, Comparison, Rating};
 pub use conditions::{CpuLoad, Reading, Sensors, Throttle, WarmUp};
 pub use experiment::{Experiment, Side};
 pub use figures::{Figures, NOTABLE_DRIFT_PERCENT, Start};
-pub use load::{read_saved, read_text};
+pub use load::{is_saved, read_saved, read_text};
 pub use overhead::Overhead;
 pub use ranking::{Place, Ranking};
 pub use run::{

@@ -35,13 +35,19 @@ pub fn read_text(path: &Path, limit_mb: u64) -> Result<String, StoreError> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
+/// Whether [`read_saved`] would read `name`.
+pub fn is_saved(folder: &Path, name: &str) -> bool {
+    let path = folder.join(name);
+    path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_SAVED_BYTES)
+        && !path.ancestors().take(2).any(Path::is_symlink)
+}
+
 /// The bytes of one of a case's [files](Case::files), unless it is gone or too long to be one. A link
 /// is not followed: in a stranger's folder it could put any file into a report that is passed on.
 pub fn read_saved(folder: &Path, name: &str) -> Result<Option<Vec<u8>>, StoreError> {
     let path = folder.join(name);
-    let is_own = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_SAVED_BYTES)
-        && !path.ancestors().take(2).any(Path::is_symlink);
-    is_own.then(|| std::fs::read(&path)).transpose().map_err(|error| StoreError::Read(path, error))
+    let bytes = is_saved(folder, name).then(|| std::fs::read(&path));
+    bytes.transpose().map_err(|error| StoreError::Read(path, error))
 }
 
 impl Run {

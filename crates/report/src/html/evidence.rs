@@ -97,13 +97,12 @@ struct Viewer {
 }
 
 pub fn problems<'a>(run: &'a Run, names: &Names, folder: &Path) -> Problems<'a> {
-    let passed = |case: &Case| case.verdict == Some(Verdict::Pass);
     let is_shown = |case: &&Case| match case.verdict {
         None | Some(Verdict::Unsupported) => false,
-        _ => !passed(case) || !case.diagnosis.is_empty(),
+        _ => !case.is_verified() || !case.diagnosis.is_empty(),
     };
     let mut all: Vec<&Case> = run.cases.iter().filter(is_shown).collect();
-    all.sort_by_key(|case| (passed(case), Reverse(Tone::from(case.verdict))));
+    all.sort_by_key(|case| (case.is_verified(), Reverse(Tone::from(case.verdict))));
 
     let mut spent = 0_u64;
     let running_total = |case: &'a Case| {
@@ -123,7 +122,7 @@ pub fn problems<'a>(run: &'a Run, names: &Names, folder: &Path) -> Problems<'a> 
         case.viewer = case.viewer.take().filter(|viewer| bytes + viewer.bytes() <= BYTES);
         bytes += case.viewer.as_ref().map_or(0, Viewer::bytes);
     }
-    let failures = all.partition_point(|case| !passed(case));
+    let failures = all.partition_point(|case| !case.is_verified());
     let warned = cases.split_off(failures.min(cases.len()));
     let group = |cases: Vec<_>, total: usize| Group { left_out: total - cases.len(), cases };
     Problems { failures: group(cases, failures), warnings: group(warned, all.len() - failures) }

@@ -96,8 +96,8 @@ fn file(case: &Case) -> Option<&String> {
 
 /// A name from a stored run becomes a link only if it is that of a file in the run's folder.
 fn saved_mask(case: &Case, folder: &Path) -> Option<String> {
-    let name = case.pixels.as_ref()?.images.mask.clone()?;
-    pictures::read(folder, &name).map(|_| name)
+    let name = case.pixels.as_ref()?.images.mask.clone();
+    name.filter(|name| proofmark_results::is_saved(folder, name))
 }
 
 /// What showing the image of `case` takes, in pixels read.
